@@ -1,0 +1,1 @@
+//! Conditional Gaussian interaction models for mixed discrete and continuous data.

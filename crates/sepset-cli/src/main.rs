@@ -1,0 +1,2 @@
+//! The sepset binary.
+fn main() {}

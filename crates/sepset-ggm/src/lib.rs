@@ -1,0 +1,1 @@
+//! Covariance selection: maximum likelihood for undirected Gaussian graphical models.

@@ -1,0 +1,1 @@
+//! Reading tables, covariance files and background knowledge for sepset.

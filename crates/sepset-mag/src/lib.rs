@@ -1,0 +1,1 @@
+//! Gaussian ancestral graph models: fitting, inference, simulation and the moves of their search.

@@ -1,0 +1,1 @@
+//! Text, SVG, HTML and table output for the results of sepset.

@@ -1,0 +1,1 @@
+//! The minimum covariance determinant, robust estimators for mixed data, and outlier detection.

@@ -1,0 +1,1 @@
+//! Search strategies and selection criteria for graphical models.

@@ -1,0 +1,1 @@
+//! Contamination studies, influence and the bootstrap for graphical model selection.

@@ -1,0 +1,1 @@
+//! Finds which variables depend directly on which, and whether the answer survives bad data.

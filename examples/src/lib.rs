@@ -1,0 +1,1 @@
+//! Examples of using and extending sepset.
