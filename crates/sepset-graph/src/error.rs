@@ -1,5 +1,8 @@
 //! Why a graph cannot be built or used.
 
+use crate::formats::ParseError;
+use crate::{NamedEdge, NotAncestral, Path};
+
 /// A name that is not among the known ones, with the nearest known one if any is near.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("there is no variable `{name}`; {hint}")]
@@ -53,4 +56,43 @@ pub enum GraphError {
     /// Two different edges join one pair.
     #[error("`{0}` and `{1}` are joined by two different edges; keep one")]
     ConflictingEdges(String, String),
+    /// The text is not a graph.
+    #[error(transparent)]
+    Parse(#[from] ParseError),
+    /// An ancestral graph is needed.
+    #[error("the graph is not ancestral: {0}")]
+    NotAncestral(#[from] NotAncestral),
+    /// A maximal graph is needed.
+    #[error(
+        "the graph is not maximal: no set separates the ends of the inducing path {0}; \
+         join them with <->"
+    )]
+    NotMaximal(Path),
+    /// A graph with circle marks stands for no equivalence class.
+    #[error("the graph has circle marks but is not a valid PAG: {0}")]
+    InvalidPag(String),
+    /// A DAG is needed.
+    #[error("the graph is not a DAG: the edge {0} is not directed")]
+    NotDirected(NamedEdge),
+    /// Sets that must be disjoint share a vertex.
+    #[error("`{name}` is both {first} and {second}; give it one role")]
+    TwoRoles {
+        /// The vertex.
+        name: String,
+        /// One of its roles.
+        first: &'static str,
+        /// The other.
+        second: &'static str,
+    },
+    /// Listing the maximal cliques was given up.
+    #[error("the graph has more than {0} maximal cliques; use a sparser or a decomposable graph")]
+    TooManyCliques(usize),
+    /// A format has no way to write this graph.
+    #[error("{format} cannot express {what}; choose another format")]
+    Inexpressible {
+        /// The name of the format.
+        format: &'static str,
+        /// The part of the graph, and why.
+        what: String,
+    },
 }

@@ -17,6 +17,32 @@ pub struct Neighbor {
     pub far: Mark,
 }
 
+impl Neighbor {
+    /// Whether the edge is `this <-- vertex`.
+    #[inline]
+    pub fn is_parent(&self) -> bool {
+        (self.near, self.far) == (Mark::Arrow, Mark::Tail)
+    }
+
+    /// Whether the edge is `this --> vertex`.
+    #[inline]
+    pub fn is_child(&self) -> bool {
+        (self.near, self.far) == (Mark::Tail, Mark::Arrow)
+    }
+
+    /// Whether the edge is `this <-> vertex`.
+    #[inline]
+    pub fn is_spouse(&self) -> bool {
+        (self.near, self.far) == (Mark::Arrow, Mark::Arrow)
+    }
+
+    /// Whether the edge is `this --- vertex`.
+    #[inline]
+    pub fn is_undirected(&self) -> bool {
+        (self.near, self.far) == (Mark::Tail, Mark::Tail)
+    }
+}
+
 #[derive(Debug, PartialEq, Eq)]
 struct Names {
     list: Vec<String>,
@@ -83,11 +109,43 @@ impl Graph {
     pub fn on_vertices_of(&self, other: &Self) -> Result<Self, GraphError> {
         let index: Vec<usize> =
             self.names().iter().map(|name| other.vertex(name)).collect::<Result<_, _>>()?;
-        let mut graph = other.emptied();
-        for edge in self.edges() {
-            graph.set_edge(Edge { from: index[edge.from], to: index[edge.to], ..edge });
+        let moved = |edge: Edge| Edge { from: index[edge.from], to: index[edge.to], ..edge };
+        Ok(other.with_edges(self.edges().map(moved)))
+    }
+
+    /// The same vertices with these edges. Of two on one pair, the later is kept.
+    pub fn with_edges(&self, edges: impl IntoIterator<Item = Edge>) -> Self {
+        let mut edges: Vec<Edge> = edges.into_iter().collect();
+        // In this order every insertion is at the end of its list.
+        edges.sort_by_key(|edge| edge.pair());
+        let mut graph = self.emptied();
+        edges.into_iter().for_each(|edge| graph.set_edge(edge));
+        graph
+    }
+
+    /// The subgraph on `vertices`, which are numbered in the order given.
+    ///
+    /// # Errors
+    /// If a vertex occurs twice.
+    pub fn induced(&self, vertices: &[usize]) -> Result<Self, GraphError> {
+        let subgraph = Self::new(vertices.iter().map(|&vertex| self.name(vertex)))?;
+        let index: FxHashMap<usize, usize> = vertices.iter().copied().zip(0..).collect();
+        let mut edges = Vec::new();
+        for (from, &vertex) in vertices.iter().enumerate() {
+            for other in self.neighbors(vertex).iter().filter(|other| other.vertex > vertex) {
+                let to = index.get(&other.vertex);
+                edges.extend(to.map(|&to| Edge::new(from, to, other.near, other.far)));
+            }
         }
-        Ok(graph)
+        Ok(subgraph.with_edges(edges))
+    }
+
+    /// `wanted`, with underscores appended until no vertex has that name.
+    pub(crate) fn unused_name(&self, mut wanted: String) -> String {
+        while self.names.index.contains_key(&wanted) {
+            wanted.push('_');
+        }
+        wanted
     }
 
     /// The number of vertices.
@@ -168,6 +226,11 @@ impl Graph {
     /// Whether every mark is a tail.
     pub fn is_undirected(&self) -> bool {
         self.neighbors.iter().flatten().all(|other| other.near == Mark::Tail)
+    }
+
+    /// Whether some mark is a circle, as in a PAG.
+    pub fn has_circles(&self) -> bool {
+        self.neighbors.iter().flatten().any(|other| other.near == Mark::Circle)
     }
 
     /// Adds an edge. Adding the same edge again changes nothing.
