@@ -1,0 +1,7 @@
+//! The criteria: three scores and a test.
+
+mod scores;
+mod test;
+
+pub use scores::{Aic, Bic, ExtendedBic};
+pub use test::DevianceTest;

@@ -1,0 +1,3 @@
+//! Scoring every graph of the class.
+
+pub(crate) fn register(_registry: &mut sepset_core::Registry) {}
