@@ -1,0 +1,161 @@
+//! The entries of a precision matrix that may be non-zero, and products restricted to them.
+
+use sepset_graph::Graph;
+use sepset_graph::undirected::chordal_cover;
+use sepset_linalg::{Matrix, axpy, dot};
+
+/// Below this size no ordering is sought, and the factor is dense.
+const SMALL: usize = 40;
+
+/// The diagonal and the edges of part of a graph, by rows and in both triangles.
+///
+/// A symmetric matrix on the pattern is a slice with a value for each entry, so that the dot product
+/// of two such slices is the trace of their product.
+#[derive(Debug)]
+pub(crate) struct Pattern {
+    /// The graph's vertex of each row, in an order of elimination that causes little fill.
+    pub vertices: Vec<usize>,
+    starts: Vec<usize>,
+    columns: Vec<usize>,
+    /// The position of each entry's mirror image.
+    mirrors: Vec<usize>,
+}
+
+impl Pattern {
+    pub fn new(graph: &Graph, vertices: &[usize]) -> Self {
+        let vertices = if vertices.len() < SMALL {
+            vertices.to_vec()
+        } else {
+            elimination_order(graph, vertices)
+        };
+        let mut row_of = vec![None; graph.len()];
+        vertices.iter().enumerate().for_each(|(row, &vertex)| row_of[vertex] = Some(row));
+        let (mut starts, mut columns) = (vec![0], Vec::new());
+        for (row, &vertex) in vertices.iter().enumerate() {
+            columns.push(row);
+            columns.extend(graph.neighbors(vertex).iter().filter_map(|other| row_of[other.vertex]));
+            columns[starts[row]..].sort_unstable();
+            starts.push(columns.len());
+        }
+        let mut next = starts.clone();
+        let mirrors = columns.iter().map(|&column| {
+            next[column] += 1;
+            next[column] - 1
+        });
+        Self { vertices, starts, mirrors: mirrors.collect(), columns }
+    }
+
+    pub fn size(&self) -> usize {
+        self.vertices.len()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.columns.len() == self.size().pow(2)
+    }
+
+    /// The columns of a row's entries, ascending.
+    #[inline]
+    pub fn columns(&self, row: usize) -> &[usize] {
+        &self.columns[self.starts[row]..self.starts[row + 1]]
+    }
+
+    /// The columns and values of a row of a matrix on the pattern.
+    #[inline]
+    pub fn row<'a>(
+        &'a self,
+        matrix: &'a [f64],
+        row: usize,
+    ) -> impl Iterator<Item = (usize, f64)> + 'a {
+        self.columns(row).iter().copied().zip(matrix[self.starts[row]..].iter().copied())
+    }
+
+    /// The row and column of each entry.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.size()).flat_map(|row| self.columns(row).iter().map(move |&column| (row, column)))
+    }
+
+    /// The graph's two vertices of each entry.
+    pub fn vertex_pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.entries().map(|(row, column)| (self.vertices[row], self.vertices[column]))
+    }
+
+    /// Averages a matrix with its transpose.
+    pub fn symmetrize(&self, matrix: &mut [f64]) {
+        for (at, &mirror) in self.mirrors.iter().enumerate().filter(|&(at, &mirror)| at < mirror) {
+            matrix[at] = 0.5 * (matrix[at] + matrix[mirror]);
+            matrix[mirror] = matrix[at];
+        }
+    }
+
+    /// `product = outer · inner · outer` on the pattern, for a dense symmetric `outer`.
+    pub fn dense_sandwich(
+        &self,
+        outer: &Matrix,
+        inner: &[f64],
+        product: &mut [f64],
+        scratch: &mut [Matrix; 2],
+    ) {
+        // A panel of columns at a time keeps the transposition within the cache.
+        const PANEL: usize = 128;
+        let (size, [panel, transposed]) = (self.size(), scratch);
+        for first in (0..size).step_by(PANEL) {
+            let width = PANEL.min(size - first);
+            panel.reset(size, width);
+            for row in 0..size {
+                let target = panel.row_mut(row);
+                for (column, value) in self.row(inner, row) {
+                    axpy(value, &outer.row(column)[first..first + width], target);
+                }
+            }
+            transposed.reset(width, size);
+            for row in 0..size {
+                panel
+                    .row(row)
+                    .iter()
+                    .enumerate()
+                    .for_each(|(offset, &value)| transposed[(offset, row)] = value);
+            }
+            for offset in 0..width {
+                self.fill_lower(first + offset, product, |column| {
+                    dot(transposed.row(offset), outer.row(column))
+                });
+            }
+        }
+    }
+
+    /// The same for an `outer` on the pattern. `line` is scratch space with a place for each column.
+    pub fn sparse_sandwich(
+        &self,
+        outer: &[f64],
+        inner: &[f64],
+        product: &mut [f64],
+        line: &mut [f64],
+    ) {
+        for row in 0..self.size() {
+            line.fill(0.0);
+            for (middle, weight) in self.row(outer, row) {
+                self.row(inner, middle).for_each(|(column, value)| line[column] += weight * value);
+            }
+            self.fill_lower(row, product, |column| {
+                self.row(outer, column).map(|(at, value)| line[at] * value).sum()
+            });
+        }
+    }
+
+    /// Sets a row's entries up to the diagonal, and their mirror images.
+    #[inline]
+    fn fill_lower(&self, row: usize, matrix: &mut [f64], entry: impl Fn(usize) -> f64) {
+        for at in (self.starts[row]..self.starts[row + 1]).take_while(|&at| self.columns[at] <= row)
+        {
+            matrix[at] = entry(self.columns[at]);
+            matrix[self.mirrors[at]] = matrix[at];
+        }
+    }
+}
+
+fn elimination_order(graph: &Graph, vertices: &[usize]) -> Vec<usize> {
+    let mut inside = vec![false; graph.len()];
+    vertices.iter().for_each(|&vertex| inside[vertex] = true);
+    let part = graph.with_edges(graph.edges().filter(|edge| inside[edge.from] && inside[edge.to]));
+    chordal_cover(&part).order.into_iter().filter(|&vertex| inside[vertex]).collect()
+}
