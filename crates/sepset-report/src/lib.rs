@@ -1,1 +1,19 @@
 //! Text, SVG, HTML and table output for the results of sepset.
+//!
+//! The modules under [`text`] put a result into words and tables, as [`Section`]s. Those are then
+//! written for a terminal, as a web page, or table by table as CSV or LaTeX.
+
+mod analysis;
+pub mod charts;
+mod document;
+pub mod drawing;
+pub mod html;
+pub mod json;
+pub mod number;
+mod plain;
+mod tables;
+pub mod text;
+
+pub use analysis::{Analysis, Difference, RowName, Run, SearchRecord};
+pub use document::{Block, Cell, Grid, Section};
+pub use plain::plain_text;

@@ -1,0 +1,3 @@
+//! Benchmarks of cg.
+
+fn main() {}

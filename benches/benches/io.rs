@@ -1,0 +1,3 @@
+//! Benchmarks of io.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks of mag.
+
+fn main() {}

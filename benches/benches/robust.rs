@@ -1,0 +1,3 @@
+//! Benchmarks of robust.
+
+fn main() {}

@@ -1,0 +1,9 @@
+//! The binary, as a user runs it.
+
+mod cg;
+mod graph;
+mod io;
+mod mag;
+mod robust;
+mod run;
+mod selection;

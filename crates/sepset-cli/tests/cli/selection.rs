@@ -1,0 +1,1 @@
+//! `select`, `fit` and `compare`.

@@ -1,0 +1,1 @@
+//! The rows and cells on which edges rest.

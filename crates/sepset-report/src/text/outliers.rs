@@ -1,0 +1,1 @@
+//! Outlying rows and cells.

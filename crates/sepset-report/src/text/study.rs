@@ -1,0 +1,1 @@
+//! Contamination studies.

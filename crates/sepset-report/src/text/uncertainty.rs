@@ -1,0 +1,1 @@
+//! How sure the edges and marks of an equivalence class are.

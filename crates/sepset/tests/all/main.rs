@@ -1,0 +1,6 @@
+//! The crates together.
+
+mod cg;
+mod io;
+mod mag;
+mod robust;
