@@ -23,6 +23,7 @@ mod fit;
 mod newton;
 mod pattern;
 mod scorer;
+mod step;
 
 pub use fit::{GaussianFit, fit};
 pub use scorer::scorer;

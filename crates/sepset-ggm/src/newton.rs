@@ -1,15 +1,11 @@
 //! Newton's method for the maximum of f(K) = log det K − tr(S K) over the matrices on a pattern.
-//!
-//! The step D solves Σ D Σ = Σ − S on the pattern, by conjugate gradients. The preconditioner is
-//! R ↦ K R K, which would be the exact inverse if the graph were complete. It also measures the
-//! likelihood equations: tr(R K R K), for R = Σ − S on the pattern, is free of units, and bounds from
-//! above what a step can still gain.
 
 use sepset_core::Status;
 use sepset_linalg::{Cholesky, Matrix, axpy, dot};
 
 use crate::factor::SparseFactor;
 use crate::pattern::Pattern;
+use crate::step::StepSolver;
 
 /// The likelihood equations hold when their squared error is below this.
 const TOLERANCE: f64 = 1e-14;
@@ -19,6 +15,9 @@ const ROUNDING_FLOOR: f64 = 1e-9;
 
 /// A precision this large, on the scale of correlations, means that the likelihood is unbounded.
 const DIVERGED: f64 = 1e11;
+
+/// Past this precision rounding spoils the steps, so an ascent that has not ended is diverging.
+const STALLED: f64 = 1e7;
 
 const MOST_STEPS: usize = 200;
 
@@ -48,9 +47,8 @@ pub(crate) fn maximize(
         });
     }
     let observed: Vec<f64> = pattern.vertex_pairs().map(|pair| correlation[pair]).collect();
-    let mut newton = Newton::new(pattern, observed);
-    newton.begin(start.unwrap_or_else(|| neighborhood_regressions(pattern, correlation)));
-    newton.run()
+    let start = start.unwrap_or_else(|| neighborhood_regressions(pattern, correlation));
+    Newton::new(pattern, observed, start)?.run()
 }
 
 /// Consistent for K if the model holds, and so usually a few steps from the maximum.
@@ -74,142 +72,87 @@ struct Newton<'a> {
     observed: Vec<f64>,
     factor: SparseFactor,
     precision: Vec<f64>,
+    trial: Vec<f64>,
     objective: f64,
-    covariance: Matrix,
-    step: Vec<f64>,
-    residual: Vec<f64>,
-    direction: Vec<f64>,
-    image: Vec<f64>,
-    line: Vec<f64>,
-    scratch: [Matrix; 2],
 }
 
 impl<'a> Newton<'a> {
-    fn new(pattern: &'a Pattern, observed: Vec<f64>) -> Self {
-        let blank = || vec![0.0; observed.len()];
-        Self {
+    /// Starts at a matrix, shrunk towards the identity as far as positive definiteness needs.
+    fn new(pattern: &'a Pattern, observed: Vec<f64>, start: Vec<f64>) -> Option<Self> {
+        let (factor, trial) = (SparseFactor::new(pattern), start.clone());
+        let mut newton = Self {
             pattern,
-            factor: SparseFactor::new(pattern),
-            precision: blank(),
-            objective: f64::NEG_INFINITY,
-            covariance: Matrix::default(),
-            step: blank(),
-            residual: blank(),
-            direction: blank(),
-            image: blank(),
-            line: vec![0.0; pattern.size()],
-            scratch: Default::default(),
             observed,
-        }
-    }
-
-    /// Starts at a matrix, with its edges shrunk as far as positive definiteness needs.
-    fn begin(&mut self, start: Vec<f64>) {
-        self.precision = start;
-        for shrinkage in [1.0, 0.97, 0.9, 0.7, 0.5, 0.0] {
+            factor,
+            precision: start,
+            trial,
+            objective: f64::NEG_INFINITY,
+        };
+        // The identity has the objective −p, so a start below that is worse than none.
+        let floor = -(pattern.size() as f64) - 1e-6;
+        [1.0, 0.97, 0.9, 0.7, 0.4, 0.0].into_iter().find(|share| {
             for ((trial, (row, column)), &entry) in
-                self.image.iter_mut().zip(self.pattern.entries()).zip(&self.precision)
+                newton.trial.iter_mut().zip(pattern.entries()).zip(&newton.precision)
             {
-                *trial = if row == column { entry.max(1.0) } else { shrinkage * entry };
+                *trial = share * entry + (1.0 - share) * f64::from(row == column);
             }
-            if self.try_image(f64::NEG_INFINITY) {
-                return;
-            }
-        }
+            newton.accept_trial(floor)
+        })?;
+        Some(newton)
     }
 
-    /// Moves to the matrix in `image` if it is positive definite and reaches this objective.
-    fn try_image(&mut self, at_least: f64) -> bool {
-        let log_det = self.factor.factor(self.pattern, &self.image);
-        let objective = log_det.map(|log_det| log_det - dot(&self.observed, &self.image));
+    /// Moves to the trial matrix if it is positive definite and reaches this objective.
+    fn accept_trial(&mut self, at_least: f64) -> bool {
+        let log_det = self.factor.factor(self.pattern, &self.trial);
+        let objective = log_det.map(|log_det| log_det - dot(&self.observed, &self.trial));
         let Some(objective) = objective.filter(|&objective| objective >= at_least) else {
             return false;
         };
         self.objective = objective;
-        std::mem::swap(&mut self.precision, &mut self.image);
+        std::mem::swap(&mut self.precision, &mut self.trial);
         true
     }
 
     fn run(mut self) -> Option<Solution> {
+        let (mut solver, mut covariance) = (StepSolver::new(self.pattern), Matrix::default());
         let (mut status, mut previous_error) = (Status::OutOfIterations, f64::INFINITY);
         for _ in 0..MOST_STEPS {
-            if !self.objective.is_finite() || self.precision.iter().any(|&entry| entry > DIVERGED) {
+            if self.precision.iter().any(|&entry| entry > DIVERGED) {
                 return None;
             }
-            self.factor.invert(&mut self.covariance);
+            self.factor.invert(&mut covariance);
             for ((residual, at), observed) in
-                self.residual.iter_mut().zip(self.pattern.entries()).zip(&self.observed)
+                solver.residual.iter_mut().zip(self.pattern.entries()).zip(&self.observed)
             {
-                *residual = self.covariance[at] - observed;
+                *residual = covariance[at] - observed;
             }
-            let error = self.precondition();
+            let (slope, error) = solver.solve(&self.precision, &covariance, TOLERANCE);
             if error < TOLERANCE || (error < ROUNDING_FLOOR && error > 0.5 * previous_error) {
                 status = Status::Converged;
                 break;
             }
             previous_error = error;
-            let promised = self.solve_for_step(error);
-            if !self.search_line(promised) {
+            if !self.search_line(&solver.step, slope) {
                 break;
             }
         }
-        Some(Solution { precision: self.precision, objective: self.objective, status })
+        let stalled_far_out =
+            status != Status::Converged && self.precision.iter().any(|&entry| entry > STALLED);
+        (!stalled_far_out).then_some(Solution {
+            precision: self.precision,
+            objective: self.objective,
+            status,
+        })
     }
 
-    /// Puts K R K into `image`, and returns tr(R K R K).
-    fn precondition(&mut self) -> f64 {
-        self.pattern.sparse_sandwich(
-            &self.precision,
-            &self.residual,
-            &mut self.image,
-            &mut self.line,
-        );
-        dot(&self.residual, &self.image)
-    }
-
-    /// Returns the slope of f along the step.
-    fn solve_for_step(&mut self, mut error: f64) -> f64 {
-        // Solving more closely as the error falls keeps the convergence quadratic.
-        let goal = (error * error.min(0.03)).max(0.1 * TOLERANCE);
-        self.step.fill(0.0);
-        self.direction.copy_from_slice(&self.image);
-        let mut slope = 0.0;
-        for _ in 0..self.step.len().min(1000) {
-            self.pattern.dense_sandwich(
-                &self.covariance,
-                &self.direction,
-                &mut self.image,
-                &mut self.scratch,
-            );
-            let length = error / dot(&self.direction, &self.image);
-            if !(length > 0.0 && length.is_finite()) {
-                break;
-            }
-            slope += length * error;
-            axpy(length, &self.direction, &mut self.step);
-            axpy(-length, &self.image, &mut self.residual);
-            let next_error = self.precondition();
-            if next_error <= goal {
-                break;
-            }
-            let memory = next_error / error;
-            self.direction
-                .iter_mut()
-                .zip(&self.image)
-                .for_each(|(direction, fresh)| *direction = fresh + memory * *direction);
-            error = next_error;
-        }
-        slope
-    }
-
-    fn search_line(&mut self, slope: f64) -> bool {
+    fn search_line(&mut self, step: &[f64], slope: f64) -> bool {
         (0..40).map(|halvings| 0.5f64.powi(halvings)).any(|length| {
-            self.image.copy_from_slice(&self.precision);
-            axpy(length, &self.step, &mut self.image);
+            self.trial.copy_from_slice(&self.precision);
+            axpy(length, step, &mut self.trial);
             // −f is self-concordant, so a step this short is a gain, even if rounding hides it.
             let at_least =
                 if slope < 0.1 { f64::NEG_INFINITY } else { self.objective + 0.1 * length * slope };
-            self.try_image(at_least)
+            self.accept_trial(at_least)
         })
     }
 }

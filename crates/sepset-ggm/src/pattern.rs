@@ -49,6 +49,10 @@ impl Pattern {
         self.vertices.len()
     }
 
+    pub fn entry_count(&self) -> usize {
+        self.columns.len()
+    }
+
     pub fn is_complete(&self) -> bool {
         self.columns.len() == self.size().pow(2)
     }
