@@ -16,6 +16,7 @@
 
 mod ancestral;
 mod cpdag;
+mod document;
 mod edge;
 mod error;
 pub mod formats;
@@ -27,6 +28,7 @@ mod separation;
 pub mod undirected;
 
 pub use ancestral::{AncestralGraph, Independence, Mag, NotAncestral};
+pub use document::{Document, Role};
 pub use edge::{Edge, Mark, NamedEdge};
 pub use error::{GraphError, UnknownName};
 pub use graph::{Graph, Neighbor};

@@ -8,8 +8,7 @@ use fixedbitset::FixedBitSet;
 
 use super::ancestry::Ancestry;
 use super::{AncestralGraph, Mag, has_arrowhead};
-use crate::formats::Document;
-use crate::{Edge, Graph, GraphError, Mark, Neighbor};
+use crate::{Document, Edge, Graph, GraphError, Mark, Neighbor};
 
 impl AncestralGraph {
     /// The MAG over the other vertices, with `latent` marginalised and `selection` conditioned on.

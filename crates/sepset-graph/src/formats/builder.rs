@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Document, MAX_EDGES, MAX_VERTICES};
-use crate::{Edge, Graph, GraphError};
+use super::{MAX_EDGES, MAX_VERTICES};
+use crate::{Document, Edge, Graph, GraphError};
 
 /// Why a text is not a graph, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,14 +22,15 @@ pub(super) struct Builder<'a> {
     text: &'a str,
     index: FxHashMap<String, usize>,
     edges: Vec<(Edge, &'a str)>,
+    labels: FxHashMap<usize, String>,
     pub latent: Vec<usize>,
     pub selection: Vec<usize>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(text: &'a str) -> Self {
-        let (latent, selection) = Default::default();
-        Self { text, index: FxHashMap::default(), edges: Vec::new(), latent, selection }
+        let (index, edges, labels, latent, selection) = Default::default();
+        Self { text, index, edges, labels, latent, selection }
     }
 
     /// An error at the start of `place`.
@@ -89,10 +90,23 @@ impl<'a> Builder<'a> {
             .ok_or_else(|| self.error(place, crate::UnknownName::among(name, self.names())))
     }
 
-    pub fn edge(&mut self, edge: Edge, place: &'a str) -> Result<(), ParseError> {
-        if self.edges.len() == MAX_EDGES {
+    /// Names a vertex that the file only numbers, as causal-learn's and networkx's DOT files do.
+    pub fn label(&mut self, vertex: usize, label: &str) {
+        if !label.is_empty() && label != "\\N" {
+            self.labels.insert(vertex, label.to_owned());
+        }
+    }
+
+    /// Checks that `more` edges would be within the limit.
+    pub fn check_room(&self, more: usize, place: &str) -> Result<(), ParseError> {
+        if more > MAX_EDGES - self.edges.len() {
             return Err(self.error(place, format!("a graph may have {MAX_EDGES} edges at most")));
         }
+        Ok(())
+    }
+
+    pub fn edge(&mut self, edge: Edge, place: &'a str) -> Result<(), ParseError> {
+        self.check_room(1, place)?;
         self.edges.push((edge, place));
         Ok(())
     }
@@ -113,12 +127,17 @@ impl<'a> Builder<'a> {
             role.sort_unstable();
             role.dedup();
         }
+        let roles = [("latent", &self.latent[..]), ("a selection variable", &self.selection)];
+        graph.disjoint_sets(roles).map_err(|error| self.error(self.text, error))?;
         Ok(Document { graph, latent: self.latent, selection: self.selection })
     }
 
     fn names(&self) -> Vec<&str> {
         let mut names = vec![""; self.index.len()];
-        self.index.iter().for_each(|(name, &vertex)| names[vertex] = name);
+        for (name, &vertex) in &self.index {
+            let label = self.labels.get(&vertex).filter(|_| name.parse::<usize>().is_ok());
+            names[vertex] = label.unwrap_or(name);
+        }
         names
     }
 }

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::ParseError;
 use super::builder::Builder;
 use super::words::{AN_EDGE, is_word, leading_quoted, leading_symbol, quoted_unless};
-use super::{Document, ParseError};
-use crate::{Edge, Graph};
+use crate::{Document, Edge, Graph};
 
 pub(super) fn read(text: &str) -> Result<Document, ParseError> {
     let mut builder = Builder::new(text);

@@ -1,14 +1,14 @@
-//! Tetrad's text: a list of nodes, latent ones in parentheses, and numbered edges.
+//! Tetrad's text: a list of nodes, `(latent)` and `[selected]` ones bracketed, and numbered edges.
 //!
 //! What follows an edge (`dd nl`, bootstrap shares) is skipped, and so are later sections.
 
 use std::borrow::Cow;
 
+use super::ParseError;
 use super::builder::Builder;
 use super::lines::without_number;
 use super::words::{AN_EDGE, leading_quoted, marks_of, quoted_unless};
-use super::{Document, ParseError};
-use crate::Edge;
+use crate::{Document, Edge, Role};
 
 pub(super) const NODES: &str = "Graph Nodes:";
 const EDGES: &str = "Graph Edges:";
@@ -43,20 +43,29 @@ fn nodes<'a>(builder: &mut Builder<'a>, line: &'a str) -> Result<(), ParseError>
     let mut rest = line.trim_start();
     while !rest.is_empty() {
         let place = rest;
-        let inside = rest.strip_prefix('(');
-        let (name, is_latent, after) = match leading_quoted(builder, inside.unwrap_or(rest))? {
+        let brackets = [('(', ')', Role::Latent), ('[', ']', Role::Selection)];
+        let bracket = brackets.into_iter().find(|bracket| rest.starts_with(bracket.0));
+        let inside = &rest[usize::from(bracket.is_some())..];
+        let closed = |text: &'a str, strip: fn(&'a str, char) -> Option<&'a str>| {
+            bracket.and_then(|(_, close, role)| Some((strip(text, close)?, role)))
+        };
+        let (name, role, after) = match leading_quoted(builder, inside)? {
             Some((name, after)) => {
-                (Cow::Owned(name), inside.is_some(), after.trim_start_matches(')'))
+                let (after, role) =
+                    closed(after, str::strip_prefix).unwrap_or((after, Role::Observed));
+                (Cow::Owned(name), role, after)
             }
             None => {
                 let (item, after) = rest.split_at(rest.find(separator).unwrap_or(rest.len()));
                 let item = item.trim_end();
-                let latent = item.strip_prefix('(').and_then(|item| item.strip_suffix(')'));
-                (Cow::Borrowed(latent.unwrap_or(item)), latent.is_some(), after)
+                let name = closed(item, str::strip_suffix).map(|(name, role)| (&name[1..], role));
+                let (name, role) = name.unwrap_or((item, Role::Observed));
+                (Cow::Borrowed(name), role, after)
             }
         };
         let vertex = builder.declare(&name, place)?;
-        builder.latent.extend(is_latent.then_some(vertex));
+        builder.latent.extend((role == Role::Latent).then_some(vertex));
+        builder.selection.extend((role == Role::Selection).then_some(vertex));
         rest = match after.trim_start() {
             "" => "",
             after => after
@@ -96,11 +105,14 @@ fn node<'a>(builder: &Builder<'a>, text: &'a str) -> Result<(usize, &'a str), Pa
 
 pub(super) fn write(document: &Document) -> String {
     let graph = &document.graph;
-    let is_plain = |c: char| !c.is_whitespace() && !c.is_control() && !";,\"():".contains(c);
+    let is_plain = |c: char| !c.is_whitespace() && !c.is_control() && !";,\"()[]:#/".contains(c);
     let name = |vertex| quoted_unless(graph.name(vertex), is_plain);
-    let nodes: Vec<_> = (0..graph.len())
-        .map(|v| if document.is_latent(v) { format!("({})", name(v)).into() } else { name(v) })
-        .collect();
+    let node = |(vertex, role)| match role {
+        Role::Observed => name(vertex).into_owned(),
+        Role::Latent => format!("({})", name(vertex)),
+        Role::Selection => format!("[{}]", name(vertex)),
+    };
+    let nodes: Vec<String> = document.roles().into_iter().enumerate().map(node).collect();
     let mut text = format!("{NODES}\n{}\n\n{EDGES}\n", nodes.join(";"));
     for (number, edge) in (1..).zip(graph.edges()) {
         text += &format!("{number}. {} {} {}\n", name(edge.from), edge.symbol(), name(edge.to));
