@@ -47,6 +47,6 @@ pub use moves::{Edit, Move, MoveKind};
 pub use pipeline::{Pipeline, Selection};
 pub use registry::{Catalog, Registry, Settings};
 pub use schema::{Schema, Slot, Variable};
-pub use scorer::{Scorer, Screen};
+pub use scorer::{Aim, Chain, Scorer, Screen};
 pub use strategy::{Alternative, Outcome, Search, Skipped, Step, Strategy};
 pub use table::{Column, Table};

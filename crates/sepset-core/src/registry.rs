@@ -30,6 +30,8 @@ pub struct Settings {
     pub heterogeneous: bool,
     /// Allow undirected edges in ancestral graphs. Default: off.
     pub selection_bias: bool,
+    /// How ancestral graphs are fitted: `auto`, `icf` or `direct`. Default: `auto`.
+    pub maximizer: String,
     /// The share of rows that a robust start covers, from 0.5 to 1. Default: the estimator's own.
     pub coverage: Option<f64>,
     /// Exclude suspect cells. Default: off.
@@ -52,6 +54,7 @@ impl Default for Settings {
             coherent: false,
             heterogeneous: false,
             selection_bias: false,
+            maximizer: "auto".into(),
             coverage: None,
             trim_cells: false,
             effort: 1.0,

@@ -24,6 +24,29 @@ impl Screen {
     }
 }
 
+/// What a [`Chain`] is after.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aim {
+    /// The lowest score under the criterion, and nothing else.
+    Score,
+    /// The graph behind the data. The family may add its own prior to the criterion.
+    Structure,
+}
+
+/// A random walk through a family's models, with proposals and approximate fits of the family's own.
+pub trait Chain: Send {
+    /// Does `work` thousandths of the work that a whole search of this size usually gets. At a
+    /// `temperature` of 1 it visits models roughly in proportion to exp(−energy / 2); at 0 it only
+    /// descends.
+    fn advance(&mut self, work: f64, temperature: f64);
+
+    /// The current score with any prior, up to a constant that all chains with one aim share.
+    fn energy(&self) -> f64;
+
+    /// The graph of the current model; none if the chain has lost its way.
+    fn graph(&self) -> Option<Graph>;
+}
+
 /// Holds a fitted current model, and scores the moves from it locally.
 ///
 /// Methods on `&self` are called from several threads, and their results must not depend on the order
@@ -79,6 +102,21 @@ pub trait Scorer: Send + Sync {
     /// way to find one than random moves.
     fn perturbed(&self, _seed: u64) -> Option<Graph> {
         None
+    }
+
+    /// A random walk from the current graph, if the family has one that is faster than its moves.
+    fn chain(
+        &self,
+        _criterion: &dyn Criterion,
+        _aim: Aim,
+        _seed: u64,
+    ) -> Option<Box<dyn Chain + '_>> {
+        None
+    }
+
+    /// The legal moves of the kinds that a [`chain`](Self::chain) never makes.
+    fn moves_beyond_chain(&self) -> Vec<Move> {
+        Vec::new()
     }
 
     /// An independent scorer at the same model.
