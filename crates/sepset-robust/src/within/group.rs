@@ -1,0 +1,162 @@
+//! Rows that are judged together, in standard units.
+
+use rayon::prelude::*;
+use sepset_linalg::{Cholesky, Matrix};
+
+use super::{CORE_SHARE, LARGE_CELL, USABLE_CELL};
+use crate::numeric::Panels;
+use crate::numeric::order::{center_and_spread, spread_out, weighted_median, weighted_quantile};
+
+/// Medians are taken over at most this many rows. They are only starts.
+const MEDIAN_ROWS: usize = 1000;
+
+/// The values that groups are drawn from.
+pub(crate) struct Source<'a> {
+    pub values: &'a Matrix,
+    pub weights: Option<&'a [f64]>,
+    pub names: Vec<String>,
+}
+
+/// Rows that share a covariance, as `(value − origin) / spread`.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    /// The source's rows, ascending.
+    pub rows: Vec<usize>,
+    /// The source's columns.
+    pub columns: Vec<usize>,
+    pub names: Vec<String>,
+    pub origin: Vec<f64>,
+    pub spread: Vec<f64>,
+    pub values: Panels,
+    /// The cell of each row, or nothing if there is one cell.
+    pub cells: Vec<u32>,
+    /// The rows of each cell, or nothing if there is one cell.
+    pub members: Vec<Vec<usize>>,
+    pub counts: Vec<f64>,
+}
+
+impl Group {
+    /// `cells` numbers the cells of `rows` from 0 without gaps, or is empty.
+    pub fn new(source: &Source<'_>, rows: Vec<usize>, columns: &[usize], cells: Vec<u32>) -> Self {
+        let units = |&column: &usize| {
+            let sample = spread_out(rows.len(), MEDIAN_ROWS / 2);
+            center_and_spread(sample.map(|k| source.values[(rows[k], column)]).collect())
+        };
+        let (origin, spread): (Vec<f64>, Vec<f64>) =
+            columns.par_iter().with_min_len(4).map(units).unzip();
+        let weights = source.weights.map(|all| rows.iter().map(|&row| all[row]).collect());
+        let (all, width) = (source.values.as_slice(), source.values.columns());
+        // The clamp keeps squares finite. Anything so far out is an outlier either way.
+        let values = Panels::from_fn(rows.len(), columns.len(), weights, |k, j| {
+            ((all[rows[k] * width + columns[j]] - origin[j]) / spread[j]).clamp(-1e100, 1e100)
+        });
+        let (cells, members, counts) = match cells.iter().max() {
+            Some(&last) if last > 0 => {
+                let mut members = vec![Vec::new(); last as usize + 1];
+                cells.iter().enumerate().for_each(|(row, &cell)| members[cell as usize].push(row));
+                let count = |rows: &Vec<usize>| rows.iter().map(|&row| values.weight(row)).sum();
+                let counts = members.iter().map(count).collect();
+                (cells, members, counts)
+            }
+            _ => (Vec::new(), Vec::new(), vec![values.total()]),
+        };
+        let names = columns.iter().map(|&column| source.names[column].clone()).collect();
+        let columns = columns.to_vec();
+        Self { rows, columns, names, origin, spread, values, cells, members, counts }
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn dimension(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn has_cells(&self) -> bool {
+        !self.cells.is_empty()
+    }
+
+    #[inline]
+    pub fn cell(&self, row: usize) -> usize {
+        self.cells.get(row).map_or(0, |&cell| cell as usize)
+    }
+
+    /// The degrees of freedom within cells.
+    pub fn df(&self) -> f64 {
+        self.counts.iter().map(|count| (count - 1.0).max(0.0)).sum()
+    }
+
+    /// A value in the units of the data.
+    pub fn restore(&self, column: usize, value: f64) -> f64 {
+        self.origin[column] + self.spread[column] * value
+    }
+
+    pub fn leave_out(&mut self, column: usize) {
+        self.columns.remove(column);
+        self.names.remove(column);
+        self.origin.remove(column);
+        self.spread.remove(column);
+        let weights = self.values.weights().map(<[f64]>::to_vec);
+        self.values = Panels::from_fn(self.len(), self.dimension(), weights, |row, j| {
+            self.values.get(row, j + usize::from(j >= column))
+        });
+    }
+
+    /// The median of each column over these rows.
+    pub fn median_of(&self, rows: &[usize], median: &mut [f64]) {
+        let mut pairs = Vec::new();
+        for (column, median) in median.iter_mut().enumerate() {
+            let pair = |k| (self.values.get(rows[k], column), self.values.weight(rows[k]));
+            pairs.clear();
+            pairs.extend(spread_out(rows.len(), MEDIAN_ROWS).map(pair));
+            *median = weighted_median(&mut pairs);
+        }
+    }
+
+    /// The medians of each cell. With one cell that is the origin.
+    pub fn medians(&self) -> Matrix {
+        let mut medians = Matrix::zeros(self.counts.len(), self.dimension());
+        for (cell, rows) in self.members.iter().enumerate() {
+            self.median_of(rows, medians.row_mut(cell));
+        }
+        medians
+    }
+
+    /// A row less its cell's centre.
+    #[inline]
+    pub fn residual(&self, row: usize, centers: &Matrix) -> impl Iterator<Item = f64> {
+        self.values.row(row).zip(centers.row(self.cell(row))).map(|(value, center)| value - center)
+    }
+
+    /// The residuals of these rows, each multiplied by its `scale`.
+    pub fn residuals(
+        &self,
+        rows: &[usize],
+        centers: &Matrix,
+        scale: impl Fn(usize) -> f64 + Sync,
+    ) -> Panels {
+        Panels::from_fn(rows.len(), self.dimension(), self.values.weights_of(rows), |k, j| {
+            scale(rows[k]) * (self.values.get(rows[k], j) - centers[(self.cell(rows[k]), j)])
+        })
+    }
+
+    /// Each row's squared distance from its cell's centre.
+    pub fn distances(&self, centers: &Matrix, factor: &Cholesky) -> Vec<f64> {
+        let mut distances = Vec::new();
+        self.values.distances(centers.as_slice(), &self.cells, factor, &mut distances);
+        distances
+    }
+
+    /// The rows of the largest cells, from which a start is estimated, and their degrees of freedom.
+    pub fn core(&self) -> (Vec<usize>, f64) {
+        let mut sizes: Vec<_> = self.counts.iter().map(|&count| (-count, count)).collect();
+        let least = -weighted_quantile(&mut sizes, CORE_SHARE * self.values.total());
+        let df = |least| {
+            self.counts.iter().filter(|&&count| count >= least).map(|count| count - 1.0).sum()
+        };
+        let plenty = df(least.min(LARGE_CELL)) >= 10.0 * self.dimension() as f64;
+        let least = least.min(if plenty { LARGE_CELL } else { USABLE_CELL });
+        ((0..self.len()).filter(|&row| self.counts[self.cell(row)] >= least).collect(), df(least))
+    }
+}
