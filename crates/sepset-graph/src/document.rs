@@ -2,6 +2,9 @@
 
 use crate::{AncestralGraph, Graph, GraphError, Mag};
 
+pub(crate) const LATENT: &str = "latent";
+pub(crate) const SELECTION: &str = "a selection variable";
+
 /// A graph, with the roles that a file can give to its vertices.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Document {
@@ -25,6 +28,20 @@ pub enum Role {
 }
 
 impl Document {
+    /// A graph with these roles, which are sorted.
+    ///
+    /// # Errors
+    /// If an index is no vertex, or is in both lists.
+    pub fn new(
+        graph: Graph,
+        latent: Vec<usize>,
+        selection: Vec<usize>,
+    ) -> Result<Self, GraphError> {
+        let sets = graph.disjoint_sets([(LATENT, &latent), (SELECTION, &selection)])?;
+        let [latent, selection] = sets.map(|set| set.ones().collect());
+        Ok(Self { graph, latent, selection })
+    }
+
     /// The role of each vertex.
     pub fn roles(&self) -> Vec<Role> {
         let mut roles = vec![Role::Observed; self.graph.len()];

@@ -56,6 +56,9 @@ pub enum GraphError {
     /// Two different edges join one pair.
     #[error("`{0}` and `{1}` are joined by two different edges; keep one")]
     ConflictingEdges(String, String),
+    /// Two graphs that are compared have different vertices.
+    #[error("`{0}` is in only one of the graphs; give both the same vertices")]
+    DifferentVertices(String),
     /// The text is not a graph.
     #[error(transparent)]
     Parse(#[from] ParseError),

@@ -113,6 +113,16 @@ impl Graph {
         Ok(other.with_edges(self.edges().map(moved)))
     }
 
+    /// Checks that the two graphs have the same names, in any order.
+    ///
+    /// # Errors
+    /// If one of them lacks a name.
+    pub fn check_same_vertices(&self, other: &Self) -> Result<(), GraphError> {
+        let mut names = self.names().iter().chain(other.names());
+        let lone = names.find(|name| self.find(name).and(other.find(name)).is_none());
+        lone.map_or(Ok(()), |name| Err(GraphError::DifferentVertices(name.clone())))
+    }
+
     /// The same vertices with these edges. Of two on one pair, the later is kept.
     pub fn with_edges(&self, edges: impl IntoIterator<Item = Edge>) -> Self {
         let mut edges: Vec<Edge> = edges.into_iter().collect();
@@ -142,7 +152,7 @@ impl Graph {
 
     /// `wanted`, with underscores appended until no vertex has that name.
     pub(crate) fn unused_name(&self, mut wanted: String) -> String {
-        while self.names.index.contains_key(&wanted) {
+        while self.find(&wanted).is_some() {
             wanted.push('_');
         }
         wanted
@@ -178,8 +188,13 @@ impl Graph {
     /// # Errors
     /// If there is none; the error suggests one.
     pub fn vertex(&self, name: &str) -> Result<usize, UnknownName> {
-        let found = self.names.index.get(name).copied();
-        found.ok_or_else(|| UnknownName::among(name, self.names().iter().map(String::as_str)))
+        let known = self.names().iter().map(String::as_str);
+        self.find(name).ok_or_else(|| UnknownName::among(name, known))
+    }
+
+    /// The vertex with this name, if any.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.names.index.get(name).copied()
     }
 
     /// The edges at a vertex, sorted by their other end.

@@ -44,6 +44,11 @@ impl Graph {
         self.anterior_set(vertices).ones().collect()
     }
 
+    /// `vertices` and all that have a path of `<->` edges to one of them.
+    pub fn district(&self, vertices: &[usize]) -> Vec<usize> {
+        self.closure(vertices, Neighbor::is_spouse).ones().collect()
+    }
+
     /// The connected components, whatever the marks, ordered by their first vertex.
     pub fn components(&self) -> Vec<Vec<usize>> {
         self.components_by(|_| true)

@@ -7,6 +7,7 @@
 use fixedbitset::FixedBitSet;
 
 use crate::ancestral::check_acyclic;
+use crate::document::{LATENT, SELECTION};
 use crate::{AncestralGraph, Graph, GraphError, Mark, Neighbor, NotAncestral, Path};
 
 /// A graph in which m-separation is defined: an ancestral one, or one that would be but for
@@ -76,8 +77,8 @@ impl<'a> Separation<'a> {
         }))
     }
 
-    /// A set that separates `x` from `y`, avoids `hidden`, and has no proper subset that does so.
-    /// `None` if no set separates them.
+    /// A set of observed vertices that separates `x` from `y`, and has no proper subset that does.
+    /// `None` if there is none. `selection` is always conditioned on too.
     ///
     /// # Errors
     /// If an index is no vertex, or the sets overlap.
@@ -85,16 +86,24 @@ impl<'a> Separation<'a> {
         self,
         x: &[usize],
         y: &[usize],
-        hidden: &[usize],
+        latent: &[usize],
+        selection: &[usize],
     ) -> Result<Option<Vec<usize>>, GraphError> {
-        let [in_x, in_y, is_hidden] =
-            self.0.disjoint_sets([(FIRST, x), (SECOND, y), ("latent", hidden)])?;
+        let [in_x, in_y, is_latent, is_selected] = self.0.disjoint_sets([
+            (FIRST, x),
+            (SECOND, y),
+            (LATENT, latent),
+            (SELECTION, selection),
+        ])?;
         // If any set separates, the anterior vertices do. Only those that both sides touch are needed.
-        let anterior = self.0.anterior_set(&[x, y].concat());
-        let mut separator: FixedBitSet = &anterior ^ &(&in_x | &in_y);
-        separator.difference_with(&is_hidden);
+        let anterior = self.0.anterior_set(&[x, y, selection].concat());
+        let mut separator = anterior.clone();
+        for excluded in [&in_x, &in_y, &is_latent, &is_selected] {
+            separator.difference_with(excluded);
+        }
         for (start, targets) in [(x, &in_y), (y, &in_x)] {
-            let (previous, end) = self.walk(start, targets, &separator, &anterior);
+            let (previous, end) =
+                self.walk(start, targets, &(&separator | &is_selected), &anterior);
             if end.is_some() {
                 return Ok(None);
             }

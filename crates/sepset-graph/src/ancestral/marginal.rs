@@ -8,6 +8,7 @@ use fixedbitset::FixedBitSet;
 
 use super::ancestry::Ancestry;
 use super::{AncestralGraph, Mag, has_arrowhead};
+use crate::document::{LATENT, SELECTION};
 use crate::{Document, Edge, Graph, GraphError, Mark, Neighbor};
 
 impl AncestralGraph {
@@ -29,7 +30,7 @@ impl AncestralGraph {
     /// At most p² bits, and one search for each pair, which is seldom more than a few steps.
     pub fn to_mag(&self, latent: &[usize], selection: &[usize]) -> Result<Mag, GraphError> {
         let [is_latent, is_selected] =
-            self.disjoint_sets([("latent", latent), ("a selection variable", selection)])?;
+            self.disjoint_sets([(LATENT, latent), (SELECTION, selection)])?;
         let observed: Vec<usize> = (&is_latent | &is_selected).zeroes().collect();
         let mut index = vec![None; self.len()];
         observed.iter().enumerate().for_each(|(new, &old)| index[old] = Some(new));

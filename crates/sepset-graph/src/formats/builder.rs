@@ -1,5 +1,7 @@
 //! What every reader shares: collecting names and edges within the limits, and placing errors.
 
+use std::mem::take;
+
 use rustc_hash::FxHashMap;
 
 use super::{MAX_EDGES, MAX_VERTICES};
@@ -123,13 +125,8 @@ impl<'a> Builder<'a> {
         for &(edge, place) in &self.edges {
             graph.add_edge(edge).map_err(|error| self.error(place, error))?;
         }
-        for role in [&mut self.latent, &mut self.selection] {
-            role.sort_unstable();
-            role.dedup();
-        }
-        let roles = [("latent", &self.latent[..]), ("a selection variable", &self.selection)];
-        graph.disjoint_sets(roles).map_err(|error| self.error(self.text, error))?;
-        Ok(Document { graph, latent: self.latent, selection: self.selection })
+        let (latent, selection) = (take(&mut self.latent), take(&mut self.selection));
+        Document::new(graph, latent, selection).map_err(|error| self.error(self.text, error))
     }
 
     fn names(&self) -> Vec<&str> {

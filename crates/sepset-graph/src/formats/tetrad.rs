@@ -98,7 +98,10 @@ fn node<'a>(builder: &Builder<'a>, text: &'a str) -> Result<(usize, &'a str), Pa
         return Err(builder.expected(text, "a name"));
     }
     let ends = || text.match_indices(char::is_whitespace).map(|(at, _)| at).chain([text.len()]);
-    let known = ends().take(MOST_WORDS).filter(|&end| builder.find(&text[..end]).is_some()).last();
+    let ends_in_symbol =
+        |name: &str| name.split_whitespace().next_back().and_then(marks_of).is_some();
+    let candidates = ends().take(MOST_WORDS).take_while(|&end| !ends_in_symbol(&text[..end]));
+    let known = candidates.filter(|&end| builder.find(&text[..end]).is_some()).last();
     let (name, rest) = text.split_at(known.or(ends().next()).unwrap_or(text.len()));
     Ok((builder.declared(name, text)?, rest.trim_start()))
 }

@@ -44,7 +44,7 @@ impl Mag {
     /// # Errors
     /// If the graphs have different vertices.
     pub fn difference(&self, other: &Self) -> Result<Option<Difference>, GraphError> {
-        self.names().iter().try_for_each(|name| other.vertex(name).map(drop))?;
+        self.check_same_vertices(other)?;
         let (first, second) = (self.to_pag(), other.to_pag().on_vertices_of(self)?);
         let differing = (first.edges().chain(second.edges()))
             .map(|edge| [&first, &second].map(|pag| pag.edge(edge.from, edge.to)))

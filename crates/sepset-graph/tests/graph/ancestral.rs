@@ -44,6 +44,7 @@ fn families_and_the_partition_are_the_definitions() {
         assert!(graph.induced(&omega).unwrap().is_undirected());
         assert!(edges(&graph.induced(&delta).unwrap()).iter().all(|edge| edge.contains('>')));
     }
+    assert_eq!(graph("a <-> b -> c <-> d <-> e").district(&[4]), [2, 3, 4]);
     assert_eq!(
         graph("a <-> b -> c <-> d <-> e; f").districts(),
         [vec![0, 1], vec![2, 3, 4], vec![5]]
@@ -106,12 +107,23 @@ fn separators_of_sets_separate_and_are_minimal() {
         let graph = random_ancestral(&mut rng, 8);
         let (x, y) = (&[0, 1][..rng.random_range(1..=2)], &[2, 3][..rng.random_range(1..=2)]);
         let hidden = &[4][..rng.random_range(0..=1)];
+        let selection = &[5][..rng.random_range(0..=1)];
         let separates = |z: Set| {
-            x.iter().all(|&a| y.iter().all(|&b| by_definition::separated(&graph, a, b, z)))
+            x.iter().all(|&a| {
+                y.iter().all(|&b| by_definition::separated(&graph, a, b, z | set_of(selection)))
+            })
         };
-        let allowed = everything(&graph) & !set_of(&[x, y, hidden].concat());
-        assert_eq!(graph.separation().separated(x, y, &members(allowed)), Ok(separates(allowed)));
-        match graph.separation().minimal_separator(x, y, hidden).unwrap().map(|z| set_of(&z)) {
+        let allowed = everything(&graph) & !set_of(&[x, y, hidden, selection].concat());
+        assert_eq!(
+            graph.separation().separated(x, y, &members(allowed | set_of(selection))),
+            Ok(separates(allowed))
+        );
+        match graph
+            .separation()
+            .minimal_separator(x, y, hidden, selection)
+            .unwrap()
+            .map(|z| set_of(&z))
+        {
             Some(found) => {
                 assert_eq!(found & !allowed, 0);
                 assert!(subsets(found).all(|z| separates(z) == (z == found)));

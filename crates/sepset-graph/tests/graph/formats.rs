@@ -78,6 +78,7 @@ fn tetrad_text_with_annotations_and_later_sections() {
     let document = parse(text).unwrap();
     assert_eq!(edges(&document.graph), ["X1 --> X2", "X2 --> body mass", "L o-> body mass"]);
     assert_eq!((document.graph.len(), document.latent), (5, vec![2]));
+    assert_eq!(edges(&graph("Graph Nodes:\na;b;\"a o-o\"\nGraph Edges:\na o-o b")), ["a o-o b"]);
     assert_eq!(graph("Graph Nodes:\na,b\nGraph Edges:").len(), 2);
 }
 
