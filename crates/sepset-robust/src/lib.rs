@@ -34,7 +34,7 @@ mod suspect;
 mod within;
 
 pub use error::{Hyperplane, RobustError};
-pub use mcd::{Estimate, Mcd, McdFit, McdSubset};
+pub use mcd::{Estimate, Mcd, McdFactors, McdFit, McdSubset};
 pub use mrcd::Mrcd;
 pub use outliers::{Blame, Classical, Detector, Outliers, RowReport};
 pub use registry::{detector, register};

@@ -9,60 +9,58 @@
 //! and the same with p − 2 for p holds for the means. Small samples need further factors, which
 //! are interpolated between simulated ones.
 
-use sepset_core::{Blocks, Calibration};
-
 use super::simulated::SIMULATED;
+use super::subset_size;
 use crate::numeric::Truncation;
 
 /// The share of clean rows that reweighting keeps.
 pub(super) const KEPT: f64 = 0.975;
 
-pub(crate) struct Factors {
-    /// For the subset's covariance with divisor h − 1.
+/// The factors of the minimum covariance determinant on clean Gaussian data.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct McdFactors {
+    /// For the subset's covariance with divisor h − 1; it makes the log determinant unbiased.
     pub raw: f64,
-    /// The squared distance under the raw covariance that keeps the share [`KEPT`].
+    /// The squared distance under the raw covariance that 97.5% of the rows are within.
     pub cutoff: f64,
-    /// For the covariance of the kept rows.
+    /// For the covariance of those rows; it makes the variances unbiased.
     pub reweighted: f64,
-    /// How much small samples inflate σ.
-    inflation: f64,
-    subset: Truncation,
-    kept: Truncation,
+    /// The σ of deviances about covariances, whose n is the number of those rows.
+    pub scatter: f64,
+    /// The σ of deviances about means.
+    pub means: f64,
 }
 
-impl Factors {
-    /// For `n` observations, of which the subset holds the share `held`.
-    pub fn new(n: f64, dimension: usize, coverage: f64, held: f64) -> Self {
-        let (subset, kept) = (Truncation::new(dimension, held), Truncation::new(dimension, KEPT));
-        let [raw, cutoff, reweighted, inflation] = small_sample(n, dimension as f64, coverage);
+impl McdFactors {
+    /// The factors for `n` rows of `dimension` variables, where n > `dimension` > 0.
+    pub fn new(n: f64, dimension: usize, coverage: f64) -> Self {
+        let limit = Self::limit(dimension, subset_size(n, dimension, coverage) / n);
+        let [raw, cutoff, reweighted, scatter] = small_sample(n, dimension as f64, coverage);
         Self {
-            raw: subset.consistency() * raw,
-            cutoff: kept.radius * cutoff,
-            reweighted: kept.consistency() * reweighted,
-            inflation,
-            subset,
-            kept,
+            raw: limit.raw * raw,
+            cutoff: limit.cutoff * cutoff,
+            reweighted: limit.reweighted * reweighted,
+            scatter: limit.scatter * scatter,
+            means: limit.means,
         }
     }
 
-    /// The factors for deviances whose n is the number of rows kept.
-    pub fn calibration(&self, within_cells: bool) -> Calibration {
-        let (subset, kept) = (self.subset, self.kept);
-        // A step from a start with this variance, and this covariance with the step's own sum.
-        let variance = |lower: f64, upper: f64, start: f64, covariance: f64| {
+    /// Their limits for a subset that holds the share `held` of ever more rows.
+    pub fn limit(dimension: usize, held: f64) -> Self {
+        let (subset, kept) = (Truncation::new(dimension, held), Truncation::new(dimension, KEPT));
+        let variance = |lower: f64, upper: f64, start: f64| {
             let pull = 1.0 - upper / lower;
-            pull * pull * start + 2.0 * pull * covariance / lower + upper / (lower * lower)
+            let overlap = (upper / start).min(1.0);
+            KEPT * (pull * pull / start + 2.0 * pull * overlap / lower + upper / (lower * lower))
         };
-        let scatter = variance(
-            kept.second,
-            kept.fourth,
-            subset.fourth.recip(),
-            (kept.fourth / subset.fourth).min(1.0),
-        );
-        // Cell means start from plain means, not from the subset's.
-        let start = if within_cells { 1.0 } else { subset.second };
-        let means = variance(kept.kept, kept.second, start.recip(), (kept.second / start).min(1.0));
-        Calibration::scaled(Blocks::new(1.0, KEPT * means, KEPT * scatter * self.inflation))
+        Self {
+            raw: subset.consistency(),
+            cutoff: kept.radius,
+            reweighted: kept.consistency(),
+            scatter: variance(kept.second, kept.fourth, subset.fourth),
+            means: variance(kept.kept, kept.second, subset.second),
+        }
     }
 }
 

@@ -5,11 +5,11 @@ mod factors;
 mod matrix;
 mod simulated;
 
-use sepset_core::{Error, Settings};
+use sepset_core::{Blocks, Calibration, Error, Settings};
 use sepset_linalg::Matrix;
 use serde::Serialize;
 
-pub(crate) use factors::Factors;
+pub use factors::McdFactors;
 pub use matrix::{Estimate, McdFit};
 
 use crate::RobustError;
@@ -87,7 +87,7 @@ impl Mcd {
         group: &Group,
         residuals: &'a Panels,
         n: f64,
-    ) -> Result<(Subset<'a>, Factors), RobustError> {
+    ) -> Result<(Subset<'a>, McdFactors), RobustError> {
         let dimension = group.dimension();
         if n < dimension as f64 + 2.0 {
             return Err(RobustError::TooFewRows { rows: n, variables: dimension });
@@ -97,7 +97,7 @@ impl Mcd {
         let subset = search.run(residuals, h);
         match subset.shape.singular {
             Some(column) => Err(group.degeneracy(residuals, &subset.sums, column)),
-            None => Ok((subset, Factors::new(n, dimension, self.coverage, h / residuals.total()))),
+            None => Ok((subset, McdFactors::new(n, dimension, self.coverage))),
         }
     }
 
@@ -148,7 +148,7 @@ impl Mcd {
             law: Some(Hotelling::through(dimension, factors.cutoff, 1.0 - factors::KEPT)),
             shape: Some(subset.shape.factor),
             consistency: factors.reweighted,
-            calibration: factors.calibration(group.has_cells()),
+            calibration: Calibration::scaled(Blocks::new(1.0, factors.means, factors.scatter)),
             ..Judgement::new(squared, factors.cutoff, center)
         };
         Ok(Raw { subset: best, covariance, judgement })
@@ -173,7 +173,10 @@ impl Mcd {
             (squared[row], flagged[row]) =
                 (judgement.squared[position], judgement.flagged[position]);
         }
-        Ok(Judgement { squared, flagged, centers: fit.centers, ..judgement })
+        // The cell means start from nearly all rows, and not from the subset.
+        let mut calibration = judgement.calibration;
+        calibration.factors.means = McdFactors::limit(group.dimension(), 1.0).means;
+        Ok(Judgement { squared, flagged, centers: fit.centers, calibration, ..judgement })
     }
 }
 

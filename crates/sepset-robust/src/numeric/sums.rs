@@ -4,7 +4,7 @@ use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 use sepset_linalg::Matrix;
 
-use super::CHUNK;
+use super::{CHUNK, Panels};
 
 /// Rows are gathered this many at a time, so that their products run on cached memory.
 const BLOCK: usize = 64;
@@ -20,8 +20,25 @@ impl Sums {
         Self { products: Matrix::zeros(columns + 1, columns + 1) }
     }
 
-    pub fn clear(&mut self) {
-        self.products.as_mut_slice().fill(0.0);
+    /// The sums over all rows, each with the `weight` and `values` given for it.
+    pub fn of<Values: Iterator<Item = f64>>(
+        rows: &Panels,
+        weight: impl Fn(usize) -> f64 + Sync,
+        values: impl Fn(usize) -> Values + Sync,
+    ) -> Self {
+        let part = |first: usize| {
+            let weighted = (first..rows.len().min(first + CHUNK)).map(|row| (row, weight(row)));
+            let mut part = Self::new(rows.columns());
+            part.add_in_blocks(&weighted.filter(|pair| pair.1 > 0.0).collect::<Vec<_>>(), &values);
+            part
+        };
+        let mut sums = Self::new(rows.columns());
+        sums.absorb((0..rows.len()).into_par_iter().step_by(CHUNK).map(part).collect());
+        sums
+    }
+
+    fn absorb(&mut self, parts: Vec<Self>) {
+        parts.iter().for_each(|part| self.products.add_scaled(1.0, &part.products));
     }
 
     pub fn columns(&self) -> usize {
@@ -69,8 +86,7 @@ impl Sums {
             part.add_in_blocks(rows, &values);
             part
         };
-        let parts: Vec<Self> = rows.par_chunks(CHUNK / 4).map(part).collect();
-        parts.iter().for_each(|part| self.products.add_scaled(1.0, &part.products));
+        self.absorb(rows.par_chunks(CHUNK / 4).map(part).collect());
     }
 
     fn add_in_blocks<Values: Iterator<Item = f64>>(

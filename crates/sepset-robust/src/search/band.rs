@@ -6,19 +6,12 @@
 use rayon::prelude::*;
 
 use super::Subset;
+use super::subset::Plan;
 use crate::numeric::CHUNK;
 use crate::numeric::order::{spread_out, weighted_quantile};
 
 /// The share of the rows that a band holds.
 const SHARE: f64 = 0.125;
-
-/// How the rows of one chunk lie to the band.
-#[derive(Default)]
-struct Split {
-    inner_weight: f64,
-    band: Vec<usize>,
-    changes: Vec<(usize, f64)>,
-}
 
 impl Subset<'_> {
     /// Takes a step and converges in the band. Returns false, having done nothing, if no band helps.
@@ -29,25 +22,32 @@ impl Subset<'_> {
         if share > 0.3 {
             return false;
         }
-        let splits = self.split(self.band_limits(share));
-        let quota = self.quota - splits.iter().map(|split| split.inner_weight).sum::<f64>();
-        let members: Vec<usize> = splits.iter().flat_map(|split| &split.band).copied().collect();
+        let (limits, length) = (self.band_limits(share), self.rows.len());
+        let plan_chunk = |first: usize| {
+            let mut plan = Plan::default();
+            self.plan_for(first..length.min(first + CHUNK), limits, &mut plan);
+            plan
+        };
+        let plans: Vec<Plan> = (0..length).into_par_iter().step_by(CHUNK).map(plan_chunk).collect();
+        let quota = self.quota - self.inside - plans.iter().map(|plan| plan.gain).sum::<f64>();
+        let members: Vec<usize> = plans.iter().flat_map(|plan| &plan.undecided).copied().collect();
         let room: f64 = members.iter().map(|&row| self.rows.weight(row)).sum();
         if quota <= 0.0 || quota >= room || 2 * members.len() > self.rows.len() {
             return false;
         }
-        let changes: Vec<&[(usize, f64)]> = splits.iter().map(|split| &split.changes[..]).collect();
+        let changes: Vec<&[(usize, f64)]> = plans.iter().map(|plan| &plan.changes[..]).collect();
         self.shift(&changes.concat());
 
         let rows = self.rows.select(&members);
         let mut band = Subset::new(&rows, quota, self.ridge);
         band.peaks.clear();
         band.held.iter_mut().zip(&members).for_each(|(held, &row)| *held = self.held[row]);
+        band.inside = band.held.iter().sum();
         band.sums.clone_from(&self.sums);
         band.start_from(&self.shape);
         band.descend(if exchanges { 200 } else { 3 }, exchanges);
         band.held.iter().zip(&members).for_each(|(&held, &row)| self.held[row] = held);
-        self.sums = band.sums;
+        (self.sums, self.inside) = (band.sums, self.quota);
         self.refit();
         true
     }
@@ -66,24 +66,4 @@ impl Subset<'_> {
         })
     }
 
-    fn split(&self, [low, high]: [f64; 2]) -> Vec<Split> {
-        let of_chunk = |(index, (distances, held)): (usize, (&[f64], &[f64]))| {
-            let mut split = Split { band: vec![0; distances.len()], ..Split::default() };
-            let mut count = 0;
-            for (row, (&distance, &held)) in (index * CHUNK..).zip(distances.iter().zip(held)) {
-                let wanted = f64::from(distance < low) * self.rows.weight(row);
-                let in_band = (distance >= low) & (distance <= high);
-                split.inner_weight += wanted;
-                split.band[count] = row;
-                count += usize::from(in_band);
-                if (wanted != held) & !in_band {
-                    split.changes.push((row, wanted - held));
-                }
-            }
-            split.band = split.band[..count].to_vec();
-            split
-        };
-        let chunks = self.distances.par_chunks(CHUNK).zip(self.held.par_chunks(CHUNK));
-        chunks.enumerate().map(of_chunk).collect()
-    }
 }

@@ -53,7 +53,7 @@ impl Search {
             rayon::join(|| deterministic_starts(&sample), || self.random_starts(rows, coverage));
         field.extend(random);
         while 2 * size < rows.len() {
-            let mut ranked = concentrate(&sample, quota(&sample, coverage), &field, 8);
+            let mut ranked = concentrate(&sample, quota(&sample, coverage), &field, if self.thorough { 4 } else { 2 });
             ranked.truncate(self.finalists(rows.len().min(8 * size)));
             field = ranked.into_iter().map(|subset| subset.shape).collect();
             size *= 8;
@@ -61,15 +61,37 @@ impl Search {
                 sample = rows.sample(size, &mut stream(self.seed, size as u64));
             }
         }
-        let mut ranked = concentrate(rows, h, &field, if self.thorough { 4 } else { 3 });
+        let steps = if field.len() > self.finalists(rows.len()) { 2 } else { 1 };
+        let mut ranked = concentrate(rows, h, &field, steps);
         if self.thorough {
             ranked.truncate(self.finalists(rows.len()));
             ranked.par_iter_mut().for_each(Subset::polish);
             rank(&mut ranked, |subset| subset.shape.log_det);
+            ranked.extend(self.neighbors(&ranked[0].shape, rows, h));
+            rank(&mut ranked, |subset| subset.shape.log_det);
         }
-        let mut best = ranked.swap_remove(0);
-        best.recompute();
-        best
+        ranked.swap_remove(0)
+    }
+
+    /// Local minima near the best so far, reached after a detour through a subsample. In few
+    /// dimensions they differ by more than exchanges can mend.
+    fn neighbors<'a>(self, best: &Ellipsoid, rows: &'a Panels, h: f64) -> Vec<Subset<'a>> {
+        let count = match rows.len() {
+            ..=600 => 0,
+            601..=3000 => 4,
+            length => (200_000 / (length * rows.columns()) * 2).min(12),
+        };
+        let neighbor = |task: usize| {
+            let sample = rows.sample(rows.len() / 8, &mut stream(self.seed, 100 + task as u64));
+            let mut detour = Subset::new(&sample, quota(&sample, h / rows.total()), 0.0);
+            detour.start_from(best);
+            detour.concentrate(1 + task % 2);
+            let mut subset = Subset::new(rows, h, 0.0);
+            subset.start_from(&detour.shape);
+            subset.polish();
+            subset
+        };
+        (0..count).into_par_iter().map(neighbor).collect()
     }
 
     /// Local minima draw together as the rows grow in number, so fewer candidates are needed.
@@ -77,7 +99,7 @@ impl Search {
         match rows {
             _ if !self.thorough => 1,
             ..=600 => 16,
-            601..=3000 => 8,
+            601..=3000 => 4,
             3001..=30_000 => 4,
             30_001..=200_000 => 2,
             _ => 1,
@@ -91,7 +113,8 @@ impl Search {
         let count = (self.random_starts * 20 / columns.max(20)).div_ceil(SUBSAMPLES);
         let on_subsample = |task: usize| {
             let mut random = stream(self.seed, 1 + task as u64);
-            let sample = rows.sample((8 * columns).max(300), &mut random);
+            let size = if rows.len() <= 600 { 300 } else { 128 };
+            let sample = rows.sample((10 * columns).max(size), &mut random);
             let mut subset = Subset::new(&sample, quota(&sample, coverage), 0.0);
             let mut field = Vec::with_capacity(count);
             for _ in 0..count {
@@ -100,7 +123,7 @@ impl Search {
                 subset.step();
                 field.push(subset.shape.clone());
             }
-            let survivors = self.finalists(rows.len()).div_ceil(3);
+            let survivors = self.finalists(rows.len()).div_ceil(2);
             for (entrants, steps) in [(count.div_ceil(3), 1), (count.div_ceil(10), 3)] {
                 rank(&mut field, |shape| shape.log_det);
                 field.truncate(entrants.max(survivors));

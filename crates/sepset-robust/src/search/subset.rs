@@ -1,6 +1,8 @@
 //! The concentration step of Rousseeuw and Van Driessen (1999): the h observations nearest to a
 //! subset's mean, in the metric of its covariance, have a determinant that is no larger.
 
+use std::ops::Range;
+
 use super::Ellipsoid;
 use crate::numeric::order::weighted_quantile;
 use crate::numeric::{Panels, Sums};
@@ -17,13 +19,24 @@ pub(crate) struct Subset<'a> {
     pub shape: Ellipsoid,
     /// The weight to hold among `rows`.
     pub(super) quota: f64,
+    /// The weight that is held among them.
+    pub(super) inside: f64,
     pub(super) ridge: f64,
     pub(super) distances: Vec<f64>,
     /// The largest sum of squares of each column since the sums were last computed afresh. A band
     /// has none, as its sums include rows that it does not know.
     pub(super) peaks: Vec<f64>,
     keys: Vec<u64>,
-    changes: Vec<(usize, f64)>,
+    plan: Plan,
+}
+
+/// The changes that a step makes for sure, and the rows on which it has yet to decide.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub changes: Vec<(usize, f64)>,
+    pub undecided: Vec<usize>,
+    /// The weight gained if the changes are made and all undecided rows are left out.
+    pub gain: f64,
 }
 
 impl<'a> Subset<'a> {
@@ -39,13 +52,14 @@ impl<'a> Subset<'a> {
             distances: Vec::new(),
             peaks: vec![0.0; rows.columns()],
             keys: Vec::new(),
-            changes: Vec::new(),
+            inside: 0.0,
+ plan: Plan::default(),
         }
     }
 
     pub fn holding(rows: &'a Panels, held: Vec<f64>) -> Self {
         let mut subset = Self::new(rows, held.iter().sum(), 0.0);
-        subset.held = held;
+        (subset.held, subset.inside) = (held, subset.quota);
         subset.recompute();
         subset
     }
@@ -89,27 +103,49 @@ impl<'a> Subset<'a> {
 
     fn take_nearest(&mut self) {
         let radius = self.radius();
-        let mut changes = std::mem::take(&mut self.changes);
-        changes.resize(self.rows.len() + 1, (0, 0.0));
-        let (mut count, mut left) = (0, self.quota);
-        // Which rows change is as good as random, so this loop has no branch that depends on it.
-        for (row, (&distance, &held)) in self.distances.iter().zip(&self.held).enumerate() {
-            let wanted = f64::from(distance < radius) * self.rows.weight(row);
-            left -= wanted;
-            changes[count] = (row, wanted - held);
-            count += usize::from((wanted != held) & (distance != radius));
-        }
-        changes.truncate(count);
-        for (row, _) in self.distances.iter().enumerate().filter(|pair| *pair.1 == radius) {
+        let mut plan = std::mem::take(&mut self.plan);
+        self.plan_for(0..self.rows.len(), [radius; 2], &mut plan);
+        let mut left = self.quota - self.inside - plan.gain;
+        for &row in &plan.undecided {
             let wanted = self.rows.weight(row).min(left.max(0.0));
             left -= wanted;
             if wanted != self.held[row] {
-                changes.push((row, wanted - self.held[row]));
+                plan.changes.push((row, wanted - self.held[row]));
             }
         }
-        self.shift(&changes);
+        self.shift(&plan.changes);
         self.refit();
-        self.changes = changes;
+        self.plan = plan;
+    }
+
+    /// Plans to hold those of these rows that are nearer than `low`, and none farther than `high`.
+    pub(super) fn plan_for(&self, rows: Range<usize>, [low, high]: [f64; 2], plan: &mut Plan) {
+        plan.changes.clear();
+        plan.undecided.clear();
+        plan.gain = 0.0;
+        for first in rows.clone().step_by(64) {
+            let block = first..rows.end.min(first + 64);
+            let weights = self.rows.weights().map_or(&[1.0; 64][..], |all| &all[block.clone()]);
+            // Which rows need a look is as good as random, so they are listed without a branch.
+            let (mut listed, mut count) = ([0u8; 64], 0);
+            let states = self.distances[block.clone()].iter().zip(&self.held[block]).zip(weights);
+            for (offset, ((&distance, &held), &weight)) in states.enumerate() {
+                let settled = ((distance < low) & (held == weight)) | ((distance > high) & (held == 0.0));
+                listed[count % 64] = offset as u8;
+                count += usize::from(!settled);
+            }
+            for offset in listed[..count].iter().map(|&offset| usize::from(offset)) {
+                let (row, distance) = (first + offset, self.distances[first + offset]);
+                if (distance >= low) & (distance <= high) {
+                    plan.undecided.push(row);
+                    plan.gain -= self.held[row];
+                } else {
+                    let change = f64::from(distance < low) * weights[offset] - self.held[row];
+                    plan.changes.push((row, change));
+                    plan.gain += change;
+                }
+            }
+        }
     }
 
     /// The squared distance of the last observation that is taken.
@@ -127,7 +163,10 @@ impl<'a> Subset<'a> {
 
     /// Moves weight into the subset, or out of it.
     pub(super) fn shift(&mut self, changes: &[(usize, f64)]) {
-        changes.iter().for_each(|&(row, change)| self.held[row] += change);
+        for &(row, change) in changes {
+            self.held[row] += change;
+            self.inside += change;
+        }
         self.sums.add(changes, |row| self.rows.row(row));
     }
 
@@ -143,10 +182,8 @@ impl<'a> Subset<'a> {
     }
 
     /// Computes the sums and the shape afresh.
-    pub fn recompute(&mut self) {
-        let members: Vec<_> = self.members().collect();
-        self.sums.clear();
-        self.sums.add(&members, |row| self.rows.row(row));
+    fn recompute(&mut self) {
+        self.sums = Sums::of(self.rows, |row| self.held[row], |row| self.rows.row(row));
         self.peaks.fill(0.0);
         self.refit();
     }

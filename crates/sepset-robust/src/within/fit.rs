@@ -23,14 +23,12 @@ pub(crate) struct Fit {
 
 impl Fit {
     /// The fit with each row's weight multiplied by its factor.
-    pub fn of(group: &Group, factor: impl Fn(usize) -> f64) -> Result<Self, RobustError> {
-        let weighted = (0..group.len()).map(|row| (row, factor(row) * group.values.weight(row)));
-        let members: Vec<_> = weighted.filter(|&(_, weight)| weight > 0.0).collect();
+    pub fn of(group: &Group, factor: impl Fn(usize) -> f64 + Sync) -> Result<Self, RobustError> {
+        let weight = |row| factor(row) * group.values.weight(row);
         let mut counts = vec![0.0; group.counts.len()];
         let mut centers = Matrix::zeros(counts.len(), group.dimension());
-        let (mut sums, mut shape) = (Sums::new(group.dimension()), Ellipsoid::blank());
         if group.has_cells() {
-            for &(row, weight) in &members {
+            for (row, weight) in (0..group.len()).map(|row| (row, weight(row))) {
                 counts[group.cell(row)] += weight;
                 let center = centers.row_mut(group.cell(row)).iter_mut();
                 center.zip(group.values.row(row)).for_each(|(sum, value)| *sum += weight * value);
@@ -39,7 +37,8 @@ impl Fit {
                 centers.row_mut(cell).iter_mut().for_each(|sum| *sum /= count);
             }
         }
-        sums.add(&members, |row| group.residual(row, &centers));
+        let sums = Sums::of(&group.values, weight, |row| group.residual(row, &centers));
+        let mut shape = Ellipsoid::blank();
         shape.fit(&sums, 0.0);
         // Rounding in the cell means leaves a constant column a trace of variance.
         let flat = (0..shape.factor.size()).find(|&j| shape.factor.row(j)[j] < 1e-12);

@@ -46,9 +46,10 @@ impl Group {
             columns.par_iter().with_min_len(4).map(units).unzip();
         let weights = source.weights.map(|all| rows.iter().map(|&row| all[row]).collect());
         let (all, width) = (source.values.as_slice(), source.values.columns());
+        let scale: Vec<f64> = spread.iter().map(|spread| spread.recip().min(f64::MAX)).collect();
         // The clamp keeps squares finite. Anything so far out is an outlier either way.
         let values = Panels::from_fn(rows.len(), columns.len(), weights, |k, j| {
-            ((all[rows[k] * width + columns[j]] - origin[j]) / spread[j]).clamp(-1e100, 1e100)
+            ((all[rows[k] * width + columns[j]] - origin[j]) * scale[j]).clamp(-1e100, 1e100)
         });
         let (cells, members, counts) = match cells.iter().max() {
             Some(&last) if last > 0 => {

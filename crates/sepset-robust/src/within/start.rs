@@ -5,7 +5,7 @@ use sepset_linalg::Matrix;
 
 use super::{Group, LARGE_CELL};
 use crate::RobustError;
-use crate::mcd::{Factors, subset_size};
+use crate::mcd::{McdFactors, subset_size};
 use crate::numeric::{Hotelling, binomial_log_tail};
 use crate::search::{Ellipsoid, Search};
 
@@ -29,7 +29,7 @@ impl Start {
         if let Some(column) = raw.shape.singular {
             return Err(group.degeneracy(residuals, &raw.sums, column));
         }
-        let factors = Factors::new(df + 1.0, dimension, coverage, h / residuals.total());
+        let factors = McdFactors::new(df + 1.0, dimension, coverage);
         let cutoff = factors.cutoff * factors.raw * h / (h - 1.0);
         centers.add_outer(1.0, &vec![1.0; centers.rows()], &raw.shape.center);
         let mut distances = group.distances(&centers, &raw.shape.factor);
