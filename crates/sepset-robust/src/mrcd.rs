@@ -3,7 +3,6 @@
 //!
 //! ρ is the least that keeps the condition number of the deterministic starts within a bound.
 
-use rayon::prelude::*;
 use sepset_core::random::stream;
 use sepset_core::{Calibration, Error, Settings};
 use sepset_linalg::{Matrix, SymmetricEigen, add_gram};
@@ -12,7 +11,7 @@ use crate::RobustError;
 use crate::error::check_coverage;
 use crate::method::{Judgement, Method, estimator};
 use crate::numeric::order::{center_and_spread, median, spread_out};
-use crate::numeric::{Panels, Truncation};
+use crate::numeric::{Panels, Truncation, map_tasks};
 use crate::search::{Subset, deterministic_starts};
 use crate::within::Group;
 
@@ -81,9 +80,9 @@ impl Mrcd {
             Some((values.last()? - condition * values.first()?) / ((condition - 1.0) * h))
         };
         let ridge =
-            median(&mut starts.par_iter().filter_map(ridge_of).collect::<Vec<_>>()).max(1e-9);
+            median(&mut map_tasks(starts.len(), |k| ridge_of(&starts[k]).unwrap_or(1.0))).max(1e-9);
         let mut subsets: Vec<_> =
-            starts.par_iter().map(|start| stepped(start, ridge, 50)).collect();
+            map_tasks(starts.len(), |k| stepped(&starts[k], ridge, 50));
         subsets.sort_by(|a, b| a.shape.log_det.total_cmp(&b.shape.log_det));
         (subsets.swap_remove(0), ridge)
     }
@@ -142,9 +141,7 @@ impl Method for Mrcd {
         let narrow = (dimension > group.len()).then(|| in_own_span(&residuals)).flatten();
         let coordinates = narrow.as_ref().unwrap_or(&residuals);
         let weights = group.values.weights().map(<[f64]>::to_vec);
-        let all = Panels::from_fn(group.len(), coordinates.columns(), weights, |row, j| {
-            coordinates[(row, j)]
-        });
+        let all = Panels::new(group.len(), coordinates.columns(), weights, |row| coordinates.row(row).iter().copied());
         let core_rows = all.select(&core);
         let (subset, ridge) = self.search(&core_rows, dimension);
 

@@ -128,9 +128,9 @@ impl Mcd {
         rows: Option<&[usize]>,
         n: f64,
     ) -> Result<Raw, RobustError> {
-        let (subset, factors) = self.best_subset(group, residuals, n)?;
+        let (mut subset, factors) = self.best_subset(group, residuals, n)?;
         let (h, dimension) = (subset.sums.weight(), group.dimension());
-        let mut squared = Vec::new();
+        let mut squared = std::mem::take(&mut subset.distances);
         subset.shape.distances(residuals, &mut squared);
         let scale = (h - 1.0) / (h * factors.raw);
         squared.iter_mut().for_each(|distance| *distance *= scale);

@@ -150,7 +150,7 @@ impl Assessment {
 /// The rows of these cells that have any weight.
 fn rows_in(table: &Table, cells: &[usize]) -> Vec<usize> {
     if cells.len() == table.cells().len() && table.weights().is_none() {
-        return (0..table.rows()).into_par_iter().with_min_len(1 << 16).collect();
+        return (0..table.rows()).collect();
     }
     let mut wanted = vec![false; table.cells().len()];
     cells.iter().for_each(|&cell| wanted[cell] = true);

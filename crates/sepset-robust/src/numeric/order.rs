@@ -78,8 +78,9 @@ pub(crate) fn spread_out(length: usize, limit: usize) -> impl Iterator<Item = us
     })
 }
 
-/// Writes each value's rank, from 0, with ties sharing their mean.
-pub(crate) fn rank(values: &[f64], ranks: &mut [f64]) {
+/// Each value's rank, from 0, with ties sharing their mean.
+pub(crate) fn ranks(values: &[f64]) -> Vec<f64> {
+ let mut ranks = vec![0.0; values.len()];
     let mut sorted: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
     sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let mut before = 0;
@@ -88,4 +89,5 @@ pub(crate) fn rank(values: &[f64], ranks: &mut [f64]) {
         tied.iter().for_each(|&(_, row)| ranks[row] = rank);
         before += tied.len();
     }
+ ranks
 }

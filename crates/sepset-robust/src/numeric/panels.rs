@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sepset_core::random::ChaCha8Rng;
 use sepset_linalg::Cholesky;
 
-use super::CHUNK;
+use super::{CHUNK, map_chunks};
 
 /// The rows of a panel: enough to fill eight 256-bit registers.
 const WIDTH: usize = 32;
@@ -21,28 +21,31 @@ struct Lane([f64; WIDTH]);
 pub(crate) struct Panels {
     rows: usize,
     columns: usize,
-    lanes: Vec<Lane>,
+    /// The panels of each [`CHUNK`] rows.
+    chunks: Vec<Vec<Lane>>,
     weights: Option<Vec<f64>>,
     total: f64,
 }
 
 impl Panels {
-    pub fn from_fn(
+    /// Takes each row's `values`.
+    pub fn new<Values: Iterator<Item = f64>>(
         rows: usize,
         columns: usize,
         weights: Option<Vec<f64>>,
-        entry: impl Fn(usize, usize) -> f64 + Sync,
+        values: impl Fn(usize) -> Values + Sync,
     ) -> Self {
-        let lane = |index: usize| {
-            let (first, column) = (index / columns * WIDTH, index % columns);
-            let mut lane = Lane([0.0; WIDTH]);
-            (first..rows).zip(&mut lane.0).for_each(|(row, slot)| *slot = entry(row, column));
-            lane
+        let chunk = |first: usize| {
+            let length = CHUNK.min(rows - first);
+            let mut lanes = vec![Lane([0.0; WIDTH]); length.div_ceil(WIDTH) * columns];
+            for row in 0..length {
+                let panel = lanes[row / WIDTH * columns..][..columns].iter_mut();
+                panel.zip(values(first + row)).for_each(|(lane, value)| lane.0[row % WIDTH] = value);
+            }
+            lanes
         };
-        let indices = (0..rows.div_ceil(WIDTH) * columns).into_par_iter();
-        let lanes = indices.with_min_len(CHUNK / 8).map(lane).collect();
         let total = weights.as_ref().map_or(rows as f64, |weights| weights.iter().sum());
-        Self { rows, columns, lanes, weights, total }
+        Self { rows, columns, chunks: map_chunks(rows, chunk), weights, total }
     }
 
     #[inline]
@@ -71,13 +74,17 @@ impl Panels {
 
     #[inline]
     pub fn get(&self, row: usize, column: usize) -> f64 {
-        self.lanes[row / WIDTH * self.columns + column].0[row % WIDTH]
+        self.panel(row)[column].0[row % WIDTH]
     }
 
     #[inline]
     pub fn row(&self, row: usize) -> impl Iterator<Item = f64> {
-        let panel = &self.lanes[row / WIDTH * self.columns..][..self.columns];
-        panel.iter().map(move |lane| lane.0[row % WIDTH])
+        self.panel(row).iter().map(move |lane| lane.0[row % WIDTH])
+    }
+
+    #[inline]
+    fn panel(&self, row: usize) -> &[Lane] {
+        &self.chunks[row / CHUNK][row % CHUNK / WIDTH * self.columns..][..self.columns]
     }
 
     pub fn column(&self, column: usize) -> Vec<f64> {
@@ -91,7 +98,11 @@ impl Panels {
 
     /// These rows, with their weights.
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self::from_fn(rows.len(), self.columns, self.weights_of(rows), |i, j| self.get(rows[i], j))
+        self.gather(rows, self.weights_of(rows))
+    }
+
+    fn gather(&self, rows: &[usize], weights: Option<Vec<f64>>) -> Self {
+ Self::new(rows.len(), self.columns, weights, |k| self.row(rows[k]))
     }
 
     /// At most `size` observations of weight 1, one from each equal stretch of the data. If there
@@ -115,7 +126,7 @@ impl Panels {
                 (0..size).map(draw).collect()
             }
         };
-        Self::from_fn(size, self.columns, None, |i, j| self.get(rows[i], j))
+        self.gather(&rows, None)
     }
 
     /// Each row's squared distance from its centre. `centers` lists them one after another, and
@@ -126,7 +137,7 @@ impl Panels {
         }
         let chunk = |(index, out): (usize, &mut [f64])| {
             let first = index * CHUNK;
-            let lanes = &self.lanes[first / WIDTH * self.columns..];
+            let lanes = &self.chunks[index];
             let cells = cells.get(first..first + out.len()).unwrap_or_default();
             Arch::new().dispatch(Distances { lanes, centers, cells, factor, out });
         };

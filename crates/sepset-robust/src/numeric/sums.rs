@@ -1,10 +1,9 @@
 //! Weighted sums of 1, x and xxᵀ, to which rows can be added and from which they can be taken.
 
 use pulp::{Arch, Simd, WithSimd};
-use rayon::prelude::*;
 use sepset_linalg::Matrix;
 
-use super::{CHUNK, Panels};
+use super::{CHUNK, Panels, map_chunks, map_tasks};
 
 /// Rows are gathered this many at a time, so that their products run on cached memory.
 const BLOCK: usize = 64;
@@ -29,11 +28,11 @@ impl Sums {
         let part = |first: usize| {
             let weighted = (first..rows.len().min(first + CHUNK)).map(|row| (row, weight(row)));
             let mut part = Self::new(rows.columns());
-            part.add_in_blocks(&weighted.filter(|pair| pair.1 > 0.0).collect::<Vec<_>>(), &values);
+            part.add(&weighted.filter(|pair| pair.1 > 0.0).collect::<Vec<_>>(), &values);
             part
         };
         let mut sums = Self::new(rows.columns());
-        sums.absorb((0..rows.len()).into_par_iter().step_by(CHUNK).map(part).collect());
+        sums.absorb(map_chunks(rows.len(), part));
         sums
     }
 
@@ -72,27 +71,21 @@ impl Sums {
         Matrix::from_fn(self.columns(), self.columns(), |i, j| self.centered(i.max(j), i.min(j)))
     }
 
+    /// Adds several lists of rows in parallel.
+    pub fn add_lists(&mut self, lists: &[&[(usize, f64)]], rows: &Panels) {
+        let part = |list: usize| {
+            let mut part = Self::new(self.columns());
+            part.add(lists[list], |row| rows.row(row));
+            part
+        };
+        self.absorb(map_tasks(lists.len(), part));
+    }
+
     /// Adds each listed row with its weight, which is negative to take the row out.
     pub fn add<Values: Iterator<Item = f64>>(
         &mut self,
         rows: &[(usize, f64)],
-        values: impl Fn(usize) -> Values + Sync,
-    ) {
-        if rows.len() <= CHUNK / 2 {
-            return self.add_in_blocks(rows, &values);
-        }
-        let part = |rows| {
-            let mut part = Self::new(self.columns());
-            part.add_in_blocks(rows, &values);
-            part
-        };
-        self.absorb(rows.par_chunks(CHUNK / 4).map(part).collect());
-    }
-
-    fn add_in_blocks<Values: Iterator<Item = f64>>(
-        &mut self,
-        rows: &[(usize, f64)],
-        values: &impl Fn(usize) -> Values,
+        values: impl Fn(usize) -> Values,
     ) {
         let mut columns = vec![[0.0; BLOCK]; self.products.rows().next_multiple_of(4)];
         columns[0] = [1.0; BLOCK];

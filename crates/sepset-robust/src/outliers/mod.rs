@@ -71,6 +71,8 @@ pub struct RowReport {
     /// Its cell in words, if there are discrete variables.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cell: Option<String>,
+    /// How many observations it stands for.
+    pub count: f64,
     /// Its robust distance within its cell; none if there was nothing to compare it with.
     pub distance: Option<f64>,
     /// Its distance under the ordinary means and covariance, which outliers can hide from.
@@ -145,6 +147,7 @@ impl Outliers {
             row: table.row_number(row),
             label: table.label(row).map(str::to_owned),
             cell: (!levels.is_empty()).then(|| table.schema().describe_cell(levels)),
+            count: table.weight(row),
             distance: None,
             classical_distance: None,
             p_value: None,
@@ -181,6 +184,11 @@ impl Outliers {
             root(&self.assessment.parts[index].judgement.squared),
             self.details[index].0.as_ref().and_then(root),
         )
+    }
+
+    /// The reports on all rows, in their order.
+    pub fn every_row(&self, table: &Table) -> Vec<RowReport> {
+        (0..table.rows()).into_par_iter().map(|row| self.row(table, row)).collect()
     }
 
     /// The reports on the outliers, the most distant first.

@@ -3,11 +3,10 @@
 //! A step that may move only some rows still lowers the determinant. So one pass over all rows pays
 //! for convergence within a band, which is treated in the same way in its turn.
 
-use rayon::prelude::*;
 
 use super::Subset;
 use super::subset::Plan;
-use crate::numeric::CHUNK;
+use crate::numeric::{CHUNK, map_chunks};
 use crate::numeric::order::{spread_out, weighted_quantile};
 
 /// The share of the rows that a band holds.
@@ -28,7 +27,7 @@ impl Subset<'_> {
             self.plan_for(first..length.min(first + CHUNK), limits, &mut plan);
             plan
         };
-        let plans: Vec<Plan> = (0..length).into_par_iter().step_by(CHUNK).map(plan_chunk).collect();
+        let plans: Vec<Plan> = map_chunks(length, plan_chunk);
         let quota = self.quota - self.inside - plans.iter().map(|plan| plan.gain).sum::<f64>();
         let members: Vec<usize> = plans.iter().flat_map(|plan| &plan.undecided).copied().collect();
         let room: f64 = members.iter().map(|&row| self.rows.weight(row)).sum();
@@ -36,7 +35,7 @@ impl Subset<'_> {
             return false;
         }
         let changes: Vec<&[(usize, f64)]> = plans.iter().map(|plan| &plan.changes[..]).collect();
-        self.shift(&changes.concat());
+        self.shift_all(&changes);
 
         let rows = self.rows.select(&members);
         let mut band = Subset::new(&rows, quota, self.ridge);
@@ -65,5 +64,4 @@ impl Subset<'_> {
             _ => weighted_quantile(&mut pairs, level * total),
         })
     }
-
 }

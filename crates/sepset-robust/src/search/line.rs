@@ -3,14 +3,13 @@
 //! As a window slides through counted values its variance is concave until one of its ends meets
 //! a new value, so only windows that start or end with a whole row are tried.
 
-use rayon::prelude::*;
 
 use crate::numeric::Panels;
 
 /// How much of each row the window of weight `h` with the least variance holds. It needs 2h ≥ n.
 pub(super) fn tightest_window(rows: &Panels, h: f64) -> Vec<f64> {
     let mut sorted: Vec<(f64, usize)> = rows.column(0).into_iter().zip(0..).collect();
-    sorted.par_sort_by(|a, b| a.0.total_cmp(&b.0));
+    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     let mut starts = vec![0.0];
     sorted.iter().for_each(|&(_, row)| starts.push(starts[starts.len() - 1] + rows.weight(row)));
 

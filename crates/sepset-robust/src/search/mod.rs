@@ -18,7 +18,7 @@ pub(crate) use ellipsoid::Ellipsoid;
 pub(crate) use starts::deterministic_starts;
 pub(crate) use subset::Subset;
 
-use crate::numeric::Panels;
+use crate::numeric::{Panels, map_tasks};
 
 /// The random starts are split over this many subsamples, in case one has too many outliers.
 const SUBSAMPLES: usize = 4;
@@ -53,7 +53,12 @@ impl Search {
             rayon::join(|| deterministic_starts(&sample), || self.random_starts(rows, coverage));
         field.extend(random);
         while 2 * size < rows.len() {
-            let mut ranked = concentrate(&sample, quota(&sample, coverage), &field, if self.thorough { 4 } else { 2 });
+            let mut ranked = concentrate(
+                &sample,
+                quota(&sample, coverage),
+                &field,
+                if self.thorough { 4 } else { 2 },
+            );
             ranked.truncate(self.finalists(rows.len().min(8 * size)));
             field = ranked.into_iter().map(|subset| subset.shape).collect();
             size *= 8;
@@ -61,7 +66,8 @@ impl Search {
                 sample = rows.sample(size, &mut stream(self.seed, size as u64));
             }
         }
-        let steps = if field.len() > self.finalists(rows.len()) { 2 } else { 1 };
+        // A lone candidate for polishing needs no heats.
+        let steps = if self.thorough && field.len() == 1 { 0 } else { 2 };
         let mut ranked = concentrate(rows, h, &field, steps);
         if self.thorough {
             ranked.truncate(self.finalists(rows.len()));
@@ -91,7 +97,7 @@ impl Search {
             subset.polish();
             subset
         };
-        (0..count).into_par_iter().map(neighbor).collect()
+        map_tasks(count, neighbor)
     }
 
     /// Local minima draw together as the rows grow in number, so fewer candidates are needed.
@@ -101,7 +107,7 @@ impl Search {
             ..=600 => 16,
             601..=3000 => 4,
             3001..=30_000 => 4,
-            30_001..=200_000 => 2,
+            30_001..=60_000 => 2,
             _ => 1,
         }
     }
@@ -137,7 +143,7 @@ impl Search {
             field.truncate(survivors);
             field
         };
-        (0..SUBSAMPLES).into_par_iter().flat_map_iter(on_subsample).collect()
+        map_tasks(SUBSAMPLES, on_subsample).concat()
     }
 }
 
@@ -159,7 +165,7 @@ fn concentrate<'a>(
         subset.concentrate(steps);
         subset
     };
-    let mut subsets = starts.par_iter().map(from_start).collect();
+    let mut subsets = map_tasks(starts.len(), |k| from_start(&starts[k]));
     rank(&mut subsets, |subset| subset.shape.log_det);
     subsets
 }

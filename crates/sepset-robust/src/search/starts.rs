@@ -4,12 +4,11 @@
 //! Each is a rough robust correlation matrix. Its eigenvectors are kept, the spread along each is
 //! estimated anew, and the half of the rows nearest to the centre in that metric is the start.
 
-use rayon::prelude::*;
 use sepset_linalg::{Matrix, SymmetricEigen, add_gram, dot, multiply};
 
 use super::Ellipsoid;
-use crate::numeric::Panels;
-use crate::numeric::order::{center_and_spread, rank, spread_out};
+use crate::numeric::{Panels, map_tasks};
+use crate::numeric::order::{center_and_spread, ranks, spread_out};
 
 /// The starts on rows of weight 1.
 pub(crate) fn deterministic_starts(rows: &Panels) -> Vec<Ellipsoid> {
@@ -17,10 +16,11 @@ pub(crate) fn deterministic_starts(rows: &Panels) -> Vec<Ellipsoid> {
     let mut data = Matrix::from_fn(rows.columns(), rows.len(), |j, row| rows.get(row, j));
     standardize(&mut data);
     let norms = squared_norms(&data);
-    let ranks = ranks(&data);
+    let ranks = map_tasks(data.rows(), |j| ranks(data.row(j)));
+ let ranks = Matrix::from_fn(data.rows(), data.columns(), |j, row| ranks[j][row]);
     let start = |kind: usize| {
         let scatter = match kind {
-            0 => correlation(map(&data, |_, value| value / value.mul_add(value, 1.0).sqrt())),
+            0 => correlation(map(&data, |_, value| value / (1.0 + value * value).sqrt())),
             1 => correlation(ranks.clone()),
             2 => correlation(normal_scores(&ranks)),
             3 => gram(&map(&data, |row, value| value / norms[row].sqrt().max(1e-12))),
@@ -35,7 +35,7 @@ pub(crate) fn deterministic_starts(rows: &Panels) -> Vec<Ellipsoid> {
         standardize(&mut scores);
         Ellipsoid::of_rows(rows, nearest_half(&squared_norms(&scores)))
     };
-    (0..6).into_par_iter().map(start).collect()
+    map_tasks(6, start)
 }
 
 fn map(data: &Matrix, entry: impl Fn(usize, f64) -> f64) -> Matrix {
@@ -64,14 +64,6 @@ fn nearest_half(norms: &[f64]) -> Vec<usize> {
     rows.select_nth_unstable_by_key(norms.len() / 2, |&row| (norms[row].to_bits(), row));
     rows.truncate(norms.len() / 2 + 1);
     rows
-}
-
-fn ranks(data: &Matrix) -> Matrix {
-    let mut ranks = Matrix::zeros(data.rows(), data.columns());
-    let variables = ranks.as_mut_slice().par_chunks_mut(data.columns());
-    let pairs = variables.zip(data.as_slice().par_chunks(data.columns()));
-    pairs.for_each(|(ranks, values)| rank(values, ranks));
-    ranks
 }
 
 /// Tukey's λ = 0.14 quantiles, which are nearly proportional to the normal ones.

@@ -22,7 +22,8 @@ pub(crate) struct Subset<'a> {
     /// The weight that is held among them.
     pub(super) inside: f64,
     pub(super) ridge: f64,
-    pub(super) distances: Vec<f64>,
+    /// The squared distances that the last step went by.
+    pub distances: Vec<f64>,
     /// The largest sum of squares of each column since the sums were last computed afresh. A band
     /// has none, as its sums include rows that it does not know.
     pub(super) peaks: Vec<f64>,
@@ -53,7 +54,7 @@ impl<'a> Subset<'a> {
             peaks: vec![0.0; rows.columns()],
             keys: Vec::new(),
             inside: 0.0,
- plan: Plan::default(),
+            plan: Plan::default(),
         }
     }
 
@@ -130,7 +131,8 @@ impl<'a> Subset<'a> {
             let (mut listed, mut count) = ([0u8; 64], 0);
             let states = self.distances[block.clone()].iter().zip(&self.held[block]).zip(weights);
             for (offset, ((&distance, &held), &weight)) in states.enumerate() {
-                let settled = ((distance < low) & (held == weight)) | ((distance > high) & (held == 0.0));
+                let settled =
+                    ((distance < low) & (held == weight)) | ((distance > high) & (held == 0.0));
                 listed[count % 64] = offset as u8;
                 count += usize::from(!settled);
             }
@@ -163,11 +165,21 @@ impl<'a> Subset<'a> {
 
     /// Moves weight into the subset, or out of it.
     pub(super) fn shift(&mut self, changes: &[(usize, f64)]) {
+        self.hold(changes);
+        self.sums.add(changes, |row| self.rows.row(row));
+    }
+
+    /// The same for many rows.
+    pub(super) fn shift_all(&mut self, lists: &[&[(usize, f64)]]) {
+        lists.iter().for_each(|changes| self.hold(changes));
+        self.sums.add_lists(lists, self.rows);
+    }
+
+    fn hold(&mut self, changes: &[(usize, f64)]) {
         for &(row, change) in changes {
             self.held[row] += change;
             self.inside += change;
         }
-        self.sums.add(changes, |row| self.rows.row(row));
     }
 
     /// Brings the shape up to date with the sums.

@@ -8,7 +8,7 @@ use sepset_core::{Cells, Table};
 use sepset_linalg::{Matrix, axpy};
 
 use super::{CORE_SHARE, USABLE_CELL};
-use crate::numeric::order::rank;
+use crate::numeric::order::ranks;
 
 /// The cell of each of these rows, numbered from 0, and a note if they are cells of a margin.
 pub(crate) fn working_cells(
@@ -74,11 +74,10 @@ impl RankSums {
         counts: Vec<f64>,
     ) -> Self {
         let mut sums = Matrix::zeros(counts.len(), columns.len());
-        let (mut squares, mut ranks) = (vec![0.0; columns.len()], vec![0.0; rows.len()]);
+        let mut squares = vec![0.0; columns.len()];
         for (j, &column) in columns.iter().enumerate() {
             let values: Vec<f64> = rows.iter().map(|&row| table.values()[(row, column)]).collect();
-            rank(&values, &mut ranks);
-            for ((&row, &cell), rank) in rows.iter().zip(cells).zip(&ranks) {
+            for ((&row, &cell), rank) in rows.iter().zip(cells).zip(ranks(&values)) {
                 let centered = rank - (rows.len() - 1) as f64 / 2.0;
                 sums[(cell as usize, j)] += table.weight(row) * centered;
                 squares[j] += table.weight(row) * centered * centered;

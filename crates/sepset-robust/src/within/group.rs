@@ -1,6 +1,5 @@
 //! Rows that are judged together, in standard units.
 
-use rayon::prelude::*;
 use sepset_linalg::{Cholesky, Matrix};
 
 use super::{CORE_SHARE, LARGE_CELL, USABLE_CELL};
@@ -43,13 +42,14 @@ impl Group {
             center_and_spread(sample.map(|k| source.values[(rows[k], column)]).collect())
         };
         let (origin, spread): (Vec<f64>, Vec<f64>) =
-            columns.par_iter().with_min_len(4).map(units).unzip();
+            columns.iter().map(units).unzip();
         let weights = source.weights.map(|all| rows.iter().map(|&row| all[row]).collect());
-        let (all, width) = (source.values.as_slice(), source.values.columns());
-        let scale: Vec<f64> = spread.iter().map(|spread| spread.recip().min(f64::MAX)).collect();
+        let units: Vec<(usize, f64, f64)> =
+            (0..columns.len()).map(|j| (columns[j], origin[j], spread[j].recip().min(f64::MAX))).collect();
         // The clamp keeps squares finite. Anything so far out is an outlier either way.
-        let values = Panels::from_fn(rows.len(), columns.len(), weights, |k, j| {
-            ((all[rows[k] * width + columns[j]] - origin[j]) * scale[j]).clamp(-1e100, 1e100)
+        let values = Panels::new(rows.len(), columns.len(), weights, |k| {
+            let row = source.values.row(rows[k]);
+            units.iter().map(move |&(column, origin, scale)| ((row[column] - origin) * scale).clamp(-1e100, 1e100))
         });
         let (cells, members, counts) = match cells.iter().max() {
             Some(&last) if last > 0 => {
@@ -99,8 +99,8 @@ impl Group {
         self.origin.remove(column);
         self.spread.remove(column);
         let weights = self.values.weights().map(<[f64]>::to_vec);
-        self.values = Panels::from_fn(self.len(), self.dimension(), weights, |row, j| {
-            self.values.get(row, j + usize::from(j >= column))
+        self.values = Panels::new(self.len(), self.dimension(), weights, |row| {
+            self.values.row(row).enumerate().filter(|&(j, _)| j != column).map(|(_, value)| value)
         });
     }
 
@@ -137,8 +137,9 @@ impl Group {
         centers: &Matrix,
         scale: impl Fn(usize) -> f64 + Sync,
     ) -> Panels {
-        Panels::from_fn(rows.len(), self.dimension(), self.values.weights_of(rows), |k, j| {
-            scale(rows[k]) * (self.values.get(rows[k], j) - centers[(self.cell(rows[k]), j)])
+        Panels::new(rows.len(), self.dimension(), self.values.weights_of(rows), |k| {
+            let scale = scale(rows[k]);
+            self.residual(rows[k], centers).map(move |residual| scale * residual)
         })
     }
 
