@@ -81,8 +81,7 @@ impl Mrcd {
         };
         let ridge =
             median(&mut map_tasks(starts.len(), |k| ridge_of(&starts[k]).unwrap_or(1.0))).max(1e-9);
-        let mut subsets: Vec<_> =
-            map_tasks(starts.len(), |k| stepped(&starts[k], ridge, 50));
+        let mut subsets: Vec<_> = map_tasks(starts.len(), |k| stepped(&starts[k], ridge, 50));
         subsets.sort_by(|a, b| a.shape.log_det.total_cmp(&b.shape.log_det));
         (subsets.swap_remove(0), ridge)
     }
@@ -141,7 +140,9 @@ impl Method for Mrcd {
         let narrow = (dimension > group.len()).then(|| in_own_span(&residuals)).flatten();
         let coordinates = narrow.as_ref().unwrap_or(&residuals);
         let weights = group.values.weights().map(<[f64]>::to_vec);
-        let all = Panels::new(group.len(), coordinates.columns(), weights, |row| coordinates.row(row).iter().copied());
+        let all = Panels::new(group.len(), coordinates.columns(), weights, |row| {
+            coordinates.row(row).iter().copied()
+        });
         let core_rows = all.select(&core);
         let (subset, ridge) = self.search(&core_rows, dimension);
 

@@ -48,6 +48,7 @@ fn standard_normal(rows: usize, columns: usize, random: &mut ChaCha8Rng) -> Matr
 fn pair_deviances(scatter: &Matrix, n: f64) -> Result<Vec<f64>> {
     let precision = Cholesky::of(scatter)?.inverse();
     let pairs = (0..scatter.rows()).flat_map(|i| (0..i).map(move |j| (i, j)));
-    let squared = |(i, j)| precision[(i, j)] * precision[(i, j)] / (precision[(i, i)] * precision[(j, j)]);
+    let squared =
+        |(i, j)| precision[(i, j)] * precision[(i, j)] / (precision[(i, i)] * precision[(j, j)]);
     Ok(pairs.map(|pair| -n * f64::ln_1p(-squared(pair))).collect())
 }

@@ -43,11 +43,14 @@ pub struct Args {
 
 pub fn run(args: Args, context: &mut Context) -> Result<(), Failure> {
     let mut settings = Settings::default();
-    (settings.estimator, settings.coverage, settings.seed) = (args.estimator, args.coverage, context.seed());
+    (settings.estimator, settings.coverage, settings.seed) =
+        (args.estimator, args.coverage, context.seed());
     let detector = sepset::robust::detector(&settings)?;
     let data = load(&args.data.path, &args.data.options(), None, context)?;
     let Content::Rows(table) = &data.content else {
-        return Err(Failure::Input("a covariance matrix has no rows to judge; give the data themselves".into()));
+        return Err(Failure::Input(
+            "a covariance matrix has no rows to judge; give the data themselves".into(),
+        ));
     };
     let scatter = if args.heterogeneous { Scatter::PerCell } else { Scatter::Pooled };
     let outliers = context.compute(|| detector.outliers(table, scatter))?;
@@ -62,6 +65,10 @@ pub fn run(args: Args, context: &mut Context) -> Result<(), Failure> {
         Ok(report)
     };
     context.emit(as_json, || {
-        [vec![text::data::section(&data.summary)], text::outliers::sections(&outliers, table, args.all)].concat()
+        [
+            vec![text::data::section(&data.summary)],
+            text::outliers::sections(&outliers, table, args.all),
+        ]
+        .concat()
     })
 }

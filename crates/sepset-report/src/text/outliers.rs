@@ -63,7 +63,11 @@ fn verdict(outliers: &Outliers, table: &Table) -> String {
 
 fn legend(outliers: &Outliers, table: &Table) -> String {
     let center = if table.cells().len() > 1 { "its cell's centre" } else { "the centre" };
-    let p_value = if outliers.estimator == "mrcd" { "" } else { " The p-value is the chance that a good row lies as far." };
+    let p_value = if outliers.estimator == "mrcd" {
+        ""
+    } else {
+        " The p-value is the chance that a good row lies as far."
+    };
     format!(
         "A distance is the row's Mahalanobis distance from {center}. The classical one uses the ordinary \
          means and covariance, which outliers can hide from.{p_value} An expected value is predicted from \
@@ -94,7 +98,17 @@ fn row_table(rows: &[RowReport], table: &Table, with_verdict: bool) -> Grid {
             row.blame.iter().map(describe).collect::<Vec<_>>().join("; ").into(),
         ]
     };
-    let header = ["row", "label", "cell", "count", "distance", "classical", "p-value", "outlier", "most to blame"];
+    let header = [
+        "row",
+        "label",
+        "cell",
+        "count",
+        "distance",
+        "classical",
+        "p-value",
+        "outlier",
+        "most to blame",
+    ];
     Grid::new(header, rows.iter().map(cells)).without_empty_columns()
 }
 
@@ -102,7 +116,12 @@ fn row_table(rows: &[RowReport], table: &Table, with_verdict: bool) -> Grid {
 pub fn cell_table(suspects: &[SuspectCell]) -> Grid {
     let cells = |suspect: &SuspectCell| {
         let action = if suspect.excluded { "excluded" } else { "kept" };
-        vec![suspect.cell.as_str().into(), Cell::count(suspect.count), action.into(), suspect.reason.as_str().into()]
+        vec![
+            suspect.cell.as_str().into(),
+            Cell::count(suspect.count),
+            action.into(),
+            suspect.reason.as_str().into(),
+        ]
     };
     Grid::new(["suspect cell", "rows", "action", "why"], suspects.iter().map(cells)).showing(SHOWN)
 }

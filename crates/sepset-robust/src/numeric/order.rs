@@ -80,7 +80,7 @@ pub(crate) fn spread_out(length: usize, limit: usize) -> impl Iterator<Item = us
 
 /// Each value's rank, from 0, with ties sharing their mean.
 pub(crate) fn ranks(values: &[f64]) -> Vec<f64> {
- let mut ranks = vec![0.0; values.len()];
+    let mut ranks = vec![0.0; values.len()];
     let mut sorted: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
     sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let mut before = 0;
@@ -89,5 +89,5 @@ pub(crate) fn ranks(values: &[f64]) -> Vec<f64> {
         tied.iter().for_each(|&(_, row)| ranks[row] = rank);
         before += tied.len();
     }
- ranks
+    ranks
 }

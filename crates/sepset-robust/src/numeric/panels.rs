@@ -40,7 +40,9 @@ impl Panels {
             let mut lanes = vec![Lane([0.0; WIDTH]); length.div_ceil(WIDTH) * columns];
             for row in 0..length {
                 let panel = lanes[row / WIDTH * columns..][..columns].iter_mut();
-                panel.zip(values(first + row)).for_each(|(lane, value)| lane.0[row % WIDTH] = value);
+                panel
+                    .zip(values(first + row))
+                    .for_each(|(lane, value)| lane.0[row % WIDTH] = value);
             }
             lanes
         };
@@ -102,7 +104,7 @@ impl Panels {
     }
 
     fn gather(&self, rows: &[usize], weights: Option<Vec<f64>>) -> Self {
- Self::new(rows.len(), self.columns, weights, |k| self.row(rows[k]))
+        Self::new(rows.len(), self.columns, weights, |k| self.row(rows[k]))
     }
 
     /// At most `size` observations of weight 1, one from each equal stretch of the data. If there

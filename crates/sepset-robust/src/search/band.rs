@@ -3,11 +3,10 @@
 //! A step that may move only some rows still lowers the determinant. So one pass over all rows pays
 //! for convergence within a band, which is treated in the same way in its turn.
 
-
 use super::Subset;
 use super::subset::Plan;
-use crate::numeric::{CHUNK, map_chunks};
 use crate::numeric::order::{spread_out, weighted_quantile};
+use crate::numeric::{CHUNK, map_chunks};
 
 /// The share of the rows that a band holds.
 const SHARE: f64 = 0.125;

@@ -3,7 +3,6 @@
 //! As a window slides through counted values its variance is concave until one of its ends meets
 //! a new value, so only windows that start or end with a whole row are tried.
 
-
 use crate::numeric::Panels;
 
 /// How much of each row the window of weight `h` with the least variance holds. It needs 2h ≥ n.

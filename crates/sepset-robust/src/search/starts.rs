@@ -7,8 +7,8 @@
 use sepset_linalg::{Matrix, SymmetricEigen, add_gram, dot, multiply};
 
 use super::Ellipsoid;
-use crate::numeric::{Panels, map_tasks};
 use crate::numeric::order::{center_and_spread, ranks, spread_out};
+use crate::numeric::{Panels, map_tasks};
 
 /// The starts on rows of weight 1.
 pub(crate) fn deterministic_starts(rows: &Panels) -> Vec<Ellipsoid> {
@@ -17,7 +17,7 @@ pub(crate) fn deterministic_starts(rows: &Panels) -> Vec<Ellipsoid> {
     standardize(&mut data);
     let norms = squared_norms(&data);
     let ranks = map_tasks(data.rows(), |j| ranks(data.row(j)));
- let ranks = Matrix::from_fn(data.rows(), data.columns(), |j, row| ranks[j][row]);
+    let ranks = Matrix::from_fn(data.rows(), data.columns(), |j, row| ranks[j][row]);
     let start = |kind: usize| {
         let scatter = match kind {
             0 => correlation(map(&data, |_, value| value / (1.0 + value * value).sqrt())),

@@ -41,15 +41,17 @@ impl Group {
             let sample = spread_out(rows.len(), MEDIAN_ROWS / 2);
             center_and_spread(sample.map(|k| source.values[(rows[k], column)]).collect())
         };
-        let (origin, spread): (Vec<f64>, Vec<f64>) =
-            columns.iter().map(units).unzip();
+        let (origin, spread): (Vec<f64>, Vec<f64>) = columns.iter().map(units).unzip();
         let weights = source.weights.map(|all| rows.iter().map(|&row| all[row]).collect());
-        let units: Vec<(usize, f64, f64)> =
-            (0..columns.len()).map(|j| (columns[j], origin[j], spread[j].recip().min(f64::MAX))).collect();
+        let units: Vec<(usize, f64, f64)> = (0..columns.len())
+            .map(|j| (columns[j], origin[j], spread[j].recip().min(f64::MAX)))
+            .collect();
         // The clamp keeps squares finite. Anything so far out is an outlier either way.
         let values = Panels::new(rows.len(), columns.len(), weights, |k| {
             let row = source.values.row(rows[k]);
-            units.iter().map(move |&(column, origin, scale)| ((row[column] - origin) * scale).clamp(-1e100, 1e100))
+            units.iter().map(move |&(column, origin, scale)| {
+                ((row[column] - origin) * scale).clamp(-1e100, 1e100)
+            })
         });
         let (cells, members, counts) = match cells.iter().max() {
             Some(&last) if last > 0 => {
