@@ -46,10 +46,10 @@ pub(super) fn tabulate(
     fit: &mut Fit,
 ) {
     let graph = model.graph();
-    let mut variances = FxHashMap::default();
+    let mut deviations = FxHashMap::default();
     if options.standard_errors && fit.sample.calibration.has_limit {
         let effects = model.total_effects();
-        let of_one = |component| asymptotic_variances(model, component, implied, &effects);
+        let of_one = |component| asymptotic_deviations(model, component, implied, &effects);
         let each: Vec<_> = components.par_iter().map(of_one).collect();
         if each.contains(&None) {
             fit.notes.push(format!(
@@ -57,13 +57,13 @@ pub(super) fn tabulate(
                  matrix, or more than {MOST_PARAMETERS} parameters."
             ));
         }
-        variances.extend(each.into_iter().flatten().flatten());
+        deviations.extend(each.into_iter().flatten().flatten());
     }
     let factor = fit.sample.calibration.factors.scatter / fit.sample.n;
     let coefficient = |label: String, parameter: Parameter| Coefficient {
         label,
         estimate: model.value(parameter),
-        standard_error: variances.get(&parameter).map(|variance| (factor * variance).sqrt()),
+        standard_error: deviations.get(&parameter).map(|deviation| factor.sqrt() * deviation),
     };
     let edges = |symbol: &'static str| {
         let of_kind = graph.edges().filter(move |edge| edge.symbol() == symbol);
@@ -94,8 +94,8 @@ pub(super) fn tabulate(
     fit.coefficients = filled.map(table).collect();
 }
 
-/// The diagonal of the inverse information, which is zero between components.
-fn asymptotic_variances(
+/// The root of the diagonal of the inverse information, which is zero between components.
+fn asymptotic_deviations(
     model: &AncestralModel,
     component: &Component,
     implied: &Matrix,
@@ -111,9 +111,20 @@ fn asymptotic_variances(
     }
     let inverse = Cholesky::of(&model.block(members)).ok()?.inverse();
     let position = |vertex| members.partition_point(|&member| member < vertex);
-    let precision = |a, b| inverse[(position(a), position(b))];
-    let factor =
-        information(&parameters, precision, |a, b| implied[(a, b)], |a, b| effects[(a, b)]);
+    // In standard units, since the information has the fourth powers of the data's.
+    let power = if component.is_undirected() { -1 } else { 1 };
+    let scale = |vertex: usize| implied[(vertex, vertex)].sqrt();
+    let factor = information(
+        &parameters,
+        |a, b| inverse[(position(a), position(b))] * (scale(a) * scale(b)).powi(power),
+        |a, b| implied[(a, b)] / (scale(a) * scale(b)),
+        |a, b| effects[(a, b)] * scale(b) / scale(a),
+    );
     let covariance = factor.ok()?.inverse();
-    Some(parameters.into_iter().enumerate().map(|(i, one)| (one, covariance[(i, i)])).collect())
+    let unit = |parameter| match parameter {
+        Parameter::Slope(v, u) => scale(v) / scale(u),
+        Parameter::Symmetric(a, b) => (scale(a) * scale(b)).powi(power),
+    };
+    let deviation = |(i, one)| (one, unit(one) * f64::sqrt(covariance[(i, i)]));
+    Some(parameters.into_iter().enumerate().map(deviation).collect())
 }

@@ -53,6 +53,18 @@ impl Data {
         self.scales.len()
     }
 
+    /// The most parents and spouses that a walk gives one vertex. With no more rows than variables
+    /// the likelihood has no bound, and a score is consistent only among sets of up to n / log n.
+    pub fn most_regressors(&self) -> usize {
+        let n = self.sample.n;
+        if n > self.size() as f64 { usize::MAX } else { (n / n.ln()).min(n - 2.0) as usize }
+    }
+
+    /// The cost of a model, which is the inverse of [`summary`](Self::summary).
+    pub fn cost(&self, model: &Summary) -> f64 {
+        -2.0 * model.log_likelihood / self.sample.n - self.constant
+    }
+
     /// The summary of a model whose components' costs sum to `cost`.
     pub fn summary(&self, cost: f64, edges: usize, bidirected_edges: usize) -> Summary {
         let parameters = Blocks::new(0.0, self.size() as f64, (self.size() + edges) as f64);

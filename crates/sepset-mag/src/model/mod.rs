@@ -189,6 +189,17 @@ impl AncestralModel {
         self.propagated(self.propagated(errors).transposed())
     }
 
+    /// The variances if all parents were uncorrelated, which shows their magnitude in one pass.
+    fn rough_variances(&self) -> Vec<f64> {
+        let mut rough = vec![0.0_f64; self.graph.len()];
+        for &vertex in self.graph.order() {
+            let Equation { parents, variance, .. } = &self.equations[vertex];
+            let inherited: f64 = parents.iter().map(|&(u, slope)| slope * slope * rough[u]).sum();
+            rough[vertex] = variance + inherited;
+        }
+        rough
+    }
+
     /// (I − B)⁻¹ times a matrix.
     fn propagated(&self, mut matrix: Matrix) -> Matrix {
         let mut row = Vec::new();

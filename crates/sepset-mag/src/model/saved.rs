@@ -83,6 +83,9 @@ impl AncestralModel {
         let means = saved.variables.iter().map(|variable| variable.mean).collect();
         let graph = AncestralGraph::new(graph).map_err(sepset_graph::GraphError::from)?;
         let model = Self::new(schema, graph, means, equations, latent, selection)?;
+        if !model.rough_variances().iter().all(|variance| variance.is_finite()) {
+            return Err(Error::BadModel("its values are too large to be squared".into()));
+        }
         let held = &model.selection;
         if !held.is_empty() && Cholesky::of(&model.joint_covariance().select(held, held)).is_err() {
             return Err(Error::BadModel("the selection variables are collinear; drop one".into()));

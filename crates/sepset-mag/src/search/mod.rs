@@ -1,6 +1,11 @@
 //! The family's side of a search.
 
+mod block;
+mod chain;
+mod diagram;
 mod moves;
+mod order;
+mod prices;
 mod rules;
 mod scorer;
 

@@ -1,5 +1,6 @@
 //! Which graphs a search may visit: those of its class that obey the background knowledge.
 
+use fixedbitset::FixedBitSet;
 use sepset_core::{Constraints, Error, Result};
 use sepset_graph::{Edge, Graph, Mag, Mark};
 
@@ -64,6 +65,22 @@ impl Rules<'_> {
             self.constraints.check_graph(&graph)?;
         }
         Ok(Mag::new(graph)?.into_graph())
+    }
+
+    /// Whether the MAG of every diagram that obeys the knowledge obeys it too. The MAG may join any
+    /// two vertices, and has an arrow only where the diagram has a directed path.
+    pub fn survive_projection(&self, size: usize) -> bool {
+        if self.constraints.is_empty() {
+            return true;
+        }
+        let allowed = |a, b| a == b || self.allows(Edge::directed(a, b));
+        let targets = |a| (0..size).filter(|&b| allowed(a, b)).collect::<FixedBitSet>();
+        let targets: Vec<FixedBitSet> = (0..size).map(targets).collect();
+        (0..size).all(|a| {
+            let joinable =
+                |b| self.constraints.requires(a, b) || self.allows(Edge::bidirected(a, b));
+            (0..a).all(joinable) && targets[a].ones().all(|b| targets[b].is_subset(&targets[a]))
+        })
     }
 
     /// The required edges. Those that may point either way follow an order of the others.

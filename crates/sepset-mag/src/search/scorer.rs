@@ -5,12 +5,16 @@ use std::sync::{Arc, PoisonError, RwLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use sepset_core::distribution::f_log_sf;
+use sepset_core::random::stream;
 use sepset_core::{
-    Change, Edit, Error, Move, MoveKind, Needs, Result, Sample, Scorer, Status, Summary,
+    Aim, Chain, Change, Criterion, Edit, Error, Move, MoveKind, Needs, Result, Sample, Scorer,
+    Status, Summary,
 };
 use sepset_graph::{Graph, Neighbor};
 
-use super::{Rules, moves};
+use super::chain::DiagramChain;
+use super::prices::Prices;
+use super::{Rules, moves, order};
 use crate::fit::{Component, Data, Maximizer, bidirected_edges, no_mle};
 
 /// The cache is emptied when its keys hold this many edges, which is about 100 MB.
@@ -202,6 +206,37 @@ impl Scorer for MagScorer<'_> {
 
     fn apply(&mut self, step: &Move) -> Result<(), Status> {
         self.settle(self.after(step)).map_err(|failure| failure.0)
+    }
+
+    fn starts(&self, criterion: &dyn Criterion, effort: f64, seed: u64) -> Vec<Graph> {
+        let (data, rules) = (&self.shared.data, self.rules);
+        let prices = Prices::of(criterion, Aim::Structure, data, &self.summary);
+        let (Some(prices), Ok(required)) = (prices, rules.smallest(&self.graph.emptied())) else {
+            return Vec::new();
+        };
+        let search = |task| order::search(data, rules, prices, &required, &mut stream(seed, task));
+        // A small graph gains most from many short chains, and a large one from a few long ones.
+        let count = (400.0 / data.size() as f64).clamp(4.0, 16.0) * effort.sqrt();
+        let starts = (0..count.ceil() as u64).into_par_iter().map(search);
+        starts.filter_map(|graph| rules.admit(graph).ok()).collect()
+    }
+
+    fn chain(&self, criterion: &dyn Criterion, aim: Aim, seed: u64) -> Option<Box<dyn Chain + '_>> {
+        let (data, rules) = (&self.shared.data, self.rules);
+        let prices = Prices::of(criterion, aim, data, &self.summary)?;
+        let ancestral = aim == Aim::Score || !rules.survive_projection(data.size());
+        Some(Box::new(DiagramChain::new(
+            data,
+            rules,
+            prices,
+            ancestral,
+            &self.graph,
+            stream(seed, 0),
+        )?))
+    }
+
+    fn moves_beyond_chain(&self) -> Vec<Move> {
+        self.legal(moves::selections(&self.graph, self.rules))
     }
 
     fn fork(&self) -> Box<dyn Scorer + '_> {

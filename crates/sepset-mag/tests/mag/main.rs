@@ -1,1 +1,8 @@
-//! Tests of ancestral models.
+//! Tests of ancestral models and of the searches over them.
+
+mod fit;
+mod inference;
+mod model;
+mod scorer;
+mod search;
+mod support;
