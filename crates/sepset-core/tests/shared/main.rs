@@ -1,0 +1,5 @@
+//! The shared types against their definitions.
+
+mod distribution;
+mod knowledge;
+mod moments;
