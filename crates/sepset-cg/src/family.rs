@@ -70,8 +70,11 @@ impl Family for Interaction {
                 sepset_ggm::scorer(moments, constraints, start)?,
             )));
         }
-        let data = Arc::new(Data::new(moments, self.heterogeneous)?);
-        Ok(Box::new(CgScorer::new(data, constraints, self.decomposable, start)?))
+        let mut data = Data::new(moments, self.heterogeneous)?;
+        // The start is no mere candidate: it is fitted, and cached, with full effort.
+        data.log_likelihood(&Structure::of(&moments.schema, start)?, &data.variables())?;
+        data.searching = true;
+        Ok(Box::new(CgScorer::new(Arc::new(data), constraints, self.decomposable, start)?))
     }
 
     fn smallest_graph(&self, moments: &Moments, constraints: &Constraints) -> Result<Graph> {

@@ -179,7 +179,7 @@ pub(crate) fn label(grids: &[&Grid], variables: &[usize]) -> (Vec<u32>, usize) {
         let mut start = 0;
         for grid in grids {
             for (key, &level) in keys[start..].iter_mut().zip(grid.column(variable)) {
-                *key += u64::from(level) * u64::from(stride);
+                *key = key.wrapping_add(u64::from(level) * u64::from(stride));
             }
             start += grid.len;
         }

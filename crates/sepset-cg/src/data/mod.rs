@@ -25,6 +25,8 @@ pub(crate) struct Data {
     pub n: f64,
     /// Whether graphs stand for heterogeneous models.
     pub heterogeneous: bool,
+    /// Whether fits are those of a search, which gives up early on hopeless candidates.
+    pub searching: bool,
     /// The occupied cells.
     pub cells: Grid,
     /// The margin on no variables, whose scatter is the total one.
@@ -66,6 +68,7 @@ impl Data {
             scaling,
             n,
             heterogeneous,
+            searching: false,
             cells,
             overall: Arc::new(overall),
             margins: Memo::default(),

@@ -18,6 +18,9 @@ const EARLY: f64 = 1e5;
 /// A probability that then still falls by this factor is on its way to 0.
 const VANISHING: f64 = 10.0;
 
+/// One below this is as near to 0 as rounding lets an iteration get.
+const VANISHED: f64 = 1e-15;
+
 /// The facial set of the log-linear model with these generators.
 pub(crate) fn face(data: &Data, generators: &[Vec<usize>]) -> Fallible<Tree> {
     if let [only] = generators {
@@ -40,7 +43,8 @@ pub(crate) fn face(data: &Data, generators: &[Vec<usize>]) -> Fallible<Tree> {
         let (early, late, seen) =
             (&early[index], &late[index], occupied[index].locate(&node.states));
         node.states.filtered(|state| {
-            seen[state] != crate::grid::ABSENT || VANISHING * late[state] > early[state]
+            seen[state] != crate::grid::ABSENT
+                || late[state] > VANISHED.max(early[state] / VANISHING)
         })
     });
     on_supports(data, Vec::new(), &kept.collect::<Vec<_>>().iter().collect::<Vec<_>>())

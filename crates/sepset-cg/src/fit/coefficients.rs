@@ -1,16 +1,13 @@
 //! The moment and canonical parameters of a fit, in the units of the data.
-//!
-//! Standard errors come by the delta method from I⁻¹MI⁻¹/n, where I is the Fisher information and
-//! M is the same with its parts for counts, means and scatter multiplied by their calibration factors.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use sepset_core::{Calibration, Coefficient, CoefficientTable, Fit, Model, Result, Sample, Schema};
-use sepset_linalg::{Cholesky, Matrix, dot};
+use sepset_core::{Coefficient, CoefficientTable, Fit, Model, Result, Sample, Schema};
 
-use crate::engine::{Basis, Block, Gaussians, Layout, Placed, State};
+use super::uncertainty::{Gradient, Uncertainty};
+use crate::engine::{Block, Gaussians, Layout, Placed, State};
 use crate::grid::{Grid, sums};
-use crate::model::{CgModel, Compiled};
+use crate::model::CgModel;
 use crate::potential::{Kind, multiplicity};
 use crate::sets;
 
@@ -19,46 +16,6 @@ const LISTED: usize = 1000;
 
 /// Up to this many possible cells, p and g are listed cell by cell.
 const CELLS: f64 = 500.0;
-
-/// The derivatives of a quantity in some of the terms' values.
-type Gradient = Vec<(usize, f64)>;
-
-struct Uncertainty {
-    basis: Basis,
-    information: Cholesky,
-    /// None under maximum likelihood, where it is the information.
-    middle: Option<Matrix>,
-}
-
-impl Uncertainty {
-    fn new(
-        model: &CgModel,
-        Compiled { layout, state }: &Compiled,
-        calibration: Calibration,
-    ) -> Option<Self> {
-        let mut shares = vec![0.0; model.potential.values.len()];
-        state.subtract_expected(layout, &mut shares);
-        shares.iter_mut().for_each(|share| *share = -*share);
-        let basis = Basis::new(layout, &model.potential.terms, &shares)?;
-        let mut information = Cholesky::with_tolerance(1e-14);
-        information.factor(&state.information(layout, &basis, Calibration::EXACT.factors)).ok()?;
-        let middle = (calibration != Calibration::EXACT)
-            .then(|| state.information(layout, &basis, calibration.factors));
-        Some(Self { basis, information, middle })
-    }
-
-    /// The variance of a quantity estimated from one observation.
-    fn variance(&self, gradient: &Gradient) -> f64 {
-        let mut vector = vec![0.0; self.basis.parameters.len()];
-        gradient
-            .iter()
-            .for_each(|&(parameter, slope)| self.basis.add(&mut vector, parameter, slope));
-        self.information.whiten(&mut vector);
-        let Some(middle) = &self.middle else { return dot(&vector, &vector) };
-        self.information.back_substitute(&mut vector);
-        dot(&vector, &middle.times_vector(&vector))
-    }
-}
 
 struct Lister<'a> {
     model: &'a CgModel,
@@ -369,7 +326,7 @@ impl<'a> Lister<'a> {
     }
 
     fn precisions<'s>(&'s self, block: &'s Block, _: &'s Gaussians) -> Coefficients<'s> {
-        let kinds: std::collections::BTreeSet<Kind> =
+        let kinds: BTreeSet<Kind> =
             self.layout.terms(&block.quadratic).map(|term| term.kind).collect();
         Box::new(kinds.into_iter().flat_map(move |own| {
             self.sums_of_terms(block, &own.continuous().collect::<Vec<_>>(), move |kind| {

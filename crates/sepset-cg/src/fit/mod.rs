@@ -3,6 +3,7 @@
 mod coefficients;
 mod diagnostics;
 mod strengths;
+mod uncertainty;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

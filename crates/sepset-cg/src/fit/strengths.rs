@@ -21,7 +21,7 @@ pub(super) fn strengths(
     graphical: bool,
     model: &Arc<CgModel>,
 ) -> (Vec<f64>, String) {
-    let losses = Losses::new(model.clone());
+    let losses = Losses::new(model.clone(), true);
     let mut precision = FxHashMap::default();
     for term in model.potential.terms.iter().filter(|_| !data.heterogeneous) {
         *precision.entry(term.kind).or_insert(0.0) += model.potential.values[term.offset];

@@ -30,14 +30,16 @@ struct Dense {
 
 pub(crate) struct Losses {
     model: Arc<CgModel>,
+    /// If not, the information of two discrete variables is a slightly smaller, cheaper bound.
+    exact: bool,
     tables: Memo<Vec<usize>, Option<Arc<Dense>>>,
     /// For a block and a discrete variable, the information in it about each variable of the block.
     regressions: Memo<(usize, usize), Option<Arc<Vec<f64>>>>,
 }
 
 impl Losses {
-    pub fn new(model: Arc<CgModel>) -> Self {
-        Self { model, tables: Memo::default(), regressions: Memo::default() }
+    pub fn new(model: Arc<CgModel>, exact: bool) -> Self {
+        Self { model, exact, tables: Memo::default(), regressions: Memo::default() }
     }
 
     /// None for two discrete variables that act on the same continuous ones, or have too large a table.
@@ -111,41 +113,58 @@ impl Losses {
             let words = dense.as_ref().map_or(0, |dense| dense.probabilities.len());
             (dense, words)
         })?;
-        Some(dense.information(pair))
+        Some(dense.information(pair, self.exact))
     }
 }
 
 impl Dense {
-    /// Σ p log(p · p(rest) / (p(a, rest) · p(b, rest))).
-    fn information(&self, pair: [usize; 2]) -> f64 {
+    /// The divergence of p from q = p(a, rest) p(b, rest) / p(rest), or a close lower bound.
+    fn information(&self, pair: [usize; 2], exact: bool) -> f64 {
         let [(rows, row_stride), (columns, column_stride)] = pair.map(|variable| {
             let at = sets::position(&self.variables, variable);
             (self.sizes[at], self.sizes[..at].iter().product::<usize>())
         });
-        let (mut row_sums, mut column_sums, mut total) = (vec![0.0; rows], vec![0.0; columns], 0.0);
-        for slab in self.probabilities.chunks(columns * column_stride) {
-            for first in (0..column_stride)
-                .step_by(rows * row_stride)
-                .flat_map(|start| start..start + row_stride)
-            {
-                let at = |row: usize, column: usize| {
-                    slab[first + row * row_stride + column * column_stride]
-                };
-                (0..rows).for_each(|row| {
-                    row_sums[row] = (0..columns).map(|column| at(row, column)).sum()
-                });
-                (0..columns).for_each(|column| {
-                    column_sums[column] = (0..rows).map(|row| at(row, column)).sum()
-                });
-                let stratum: f64 = row_sums.iter().sum();
-                for (row, row_sum) in row_sums.iter().enumerate() {
-                    for (column, column_sum) in column_sums
-                        .iter()
-                        .enumerate()
-                        .filter(|&(column, _)| at(row, column) > 1e-100)
-                    {
-                        total += at(row, column)
-                            * (at(row, column) * stratum / (row_sum * column_sum)).ln();
+        let strides = (row_stride, column_stride);
+        let divergence = |p: f64, q: f64| if p > 1e-100 { p * (p / q).ln() } else { 0.0 };
+        // p log(p/q) − p + q is at least this, which needs no logarithm and agrees to third order.
+        let bound = |p: f64, q: f64| 1.5 * (p - q) * (p - q) / (p + 2.0 * q + 1e-100);
+        match (exact, rows, columns) {
+            (true, ..) => {
+                self.sum(strides, &mut vec![0.0; rows], &mut vec![0.0; columns], divergence)
+            }
+            // Fixed sizes let the compiler unroll the commonest case.
+            (false, 2, 2) => self.sum(strides, &mut [0.0; 2], &mut [0.0; 2], bound),
+            (false, ..) => self.sum(strides, &mut vec![0.0; rows], &mut vec![0.0; columns], bound),
+        }
+    }
+
+    #[inline(always)]
+    fn sum(
+        &self,
+        (row_stride, column_stride): (usize, usize),
+        rows: &mut [f64],
+        columns: &mut [f64],
+        term: impl Fn(f64, f64) -> f64,
+    ) -> f64 {
+        let mut total = 0.0;
+        for slab in self.probabilities.chunks(columns.len() * column_stride) {
+            for start in (0..column_stride).step_by(rows.len() * row_stride) {
+                for first in start..start + row_stride {
+                    let at = |row: usize, column: usize| {
+                        slab[first + row * row_stride + column * column_stride]
+                    };
+                    (0..rows.len()).for_each(|row| {
+                        rows[row] = (0..columns.len()).map(|column| at(row, column)).sum()
+                    });
+                    (0..columns.len()).for_each(|column| {
+                        columns[column] = (0..rows.len()).map(|row| at(row, column)).sum()
+                    });
+                    let scale = rows.iter().sum::<f64>().max(1e-100).recip();
+                    for row in 0..rows.len() {
+                        let terms = (0..columns.len()).map(|column| {
+                            term(at(row, column), rows[row] * scale * columns[column])
+                        });
+                        total += terms.sum::<f64>();
                     }
                 }
             }

@@ -99,7 +99,7 @@ impl CgScorer<'_> {
     fn least_loss(&self, a: usize, b: usize) -> Option<f64> {
         let losses = self.losses.get_or_init(|| {
             let potential = self.data.assemble(&self.structure).ok()?.potential;
-            Some(Arc::new(Losses::new(Arc::new(CgModel::fitted(&self.data, potential)))))
+            Some(Arc::new(Losses::new(Arc::new(CgModel::fitted(&self.data, potential)), false)))
         });
         Some(self.data.n * losses.as_ref()?.information(a, b)?)
     }

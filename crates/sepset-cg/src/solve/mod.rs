@@ -8,6 +8,7 @@ mod anderson;
 mod mips;
 mod newton;
 mod quasi_newton;
+mod step;
 
 use sepset_core::Status;
 use sepset_linalg::dot;
@@ -16,7 +17,7 @@ use self::anderson::Anderson;
 use self::mips::Mips;
 use crate::data::{Data, Piece};
 use crate::engine::{Basis, Layout, State};
-use crate::failure::Fallible;
+use crate::failure::{Failure, Fallible};
 use crate::potential::{Generator, Kind, Potential};
 
 /// A fit has converged when the log-likelihood is within about this of its maximum.
@@ -28,6 +29,11 @@ const ROUNDING: f64 = 1e-13;
 /// Sweeps that cut the misfit by less than this are worth accelerating.
 const SLOW_RATE: f64 = 0.1;
 
+/// At a rate above this, as on the boundary, the distance from the maximum can be the root of the
+/// misfit, so the misfit must be smaller.
+const CRAWLING_RATE: f64 = 0.4;
+const STRICTER: f64 = 1e-5;
+
 /// The most sweeps between two calls of a direct maximiser.
 const SWEEPS: usize = 150;
 
@@ -36,6 +42,13 @@ const DIVERGED: f64 = 1e13;
 
 /// So does one this large in a fit that has stalled.
 const STALLED: f64 = 1e7;
+
+/// A mixed model with more parameters than this and than observations gets only a trial in a search.
+const SATURATING: f64 = 500.0;
+
+/// The trial is a few sweeps, if one costs at most this many nanoseconds.
+const TRIAL_SWEEPS: f64 = 6.0;
+const CHEAP_SWEEP: f64 = 3e5;
 
 /// The log-likelihood of one observation, θᵀt − log ∫ exp θᵀt, at a current θ.
 pub(crate) struct Problem {
@@ -103,6 +116,10 @@ pub(crate) struct Solver<'a> {
     mips: Mips,
     /// What an iteration of Newton's method costs, in sweeps; infinite if it cannot be run.
     newton_cost: f64,
+    /// The most parameters that can be free.
+    size: usize,
+    /// Whether sweeps alone have failed to converge.
+    slow: bool,
 }
 
 impl<'a> Solver<'a> {
@@ -123,7 +140,6 @@ impl<'a> Solver<'a> {
                 problem.potential.values[term.range()].fill(1.0);
             }
         }
-        problem.refresh();
         let terms = &problem.potential.terms;
         let size: usize = Basis::leading_terms(terms)
             .iter()
@@ -135,13 +151,26 @@ impl<'a> Solver<'a> {
         } else {
             f64::INFINITY
         };
-        Ok(Self { data, problem, mips, newton_cost })
+        Ok(Self { data, problem, mips, newton_cost, size, slow: false })
     }
 
     /// Iterates until the usual tolerance times `slack` is met, and says whether it was.
     pub fn run(&mut self, slack: f64) -> Fallible<bool> {
         let tolerance = slack * (TOLERANCE / self.data.n).max(ROUNDING);
-        let converged = self.sweep(tolerance, self.newton_cost)
+        self.problem.refresh();
+        if self.data.searching && self.is_saturating() {
+            let cheap = self.mips.cost(&self.problem.layout) <= CHEAP_SWEEP;
+            return (cheap && self.sweep(tolerance, TRIAL_SWEEPS)).then_some(true).ok_or_else(|| {
+                let reason = format!(
+                    "a search does not iterate at length on a model with more parameters than both \
+                     the observations and {SATURATING}; start from a graph with fewer edges"
+                );
+                Failure::new(Status::TooLarge, reason)
+            });
+        }
+        // Once sweeps have proved slow, a small misfit no longer shows that the maximum is near.
+        self.slow = self.slow || !self.sweep(tolerance, self.newton_cost);
+        let converged = !self.slow
             || if self.newton_cost.is_finite() {
                 newton::maximize(&mut self.problem, tolerance) || self.retry(tolerance)
             } else {
@@ -156,6 +185,12 @@ impl<'a> Solver<'a> {
         Ok(converged)
     }
 
+    /// Whether a mixed model has so many parameters that it memorises the data. Such fits crawl
+    /// along the boundary for seconds each, and no criterion ends at one.
+    fn is_saturating(&self) -> bool {
+        !self.problem.layout.blocks.is_empty() && self.size as f64 > self.data.n.max(SATURATING)
+    }
+
     /// Sweeps again after a direct maximiser, which also checks the likelihood equations.
     fn retry(&mut self, tolerance: f64) -> bool {
         self.problem.collapsed(STALLED).is_empty() && self.sweep(tolerance, f64::INFINITY)
@@ -163,7 +198,8 @@ impl<'a> Solver<'a> {
 
     /// Sweeps until the likelihood equations hold, or a maximiser whose iterations cost
     /// `rival` sweeps would be faster.
-    fn sweep(&mut self, mut tolerance: f64, rival: f64) -> bool {
+    fn sweep(&mut self, usual: f64, rival: f64) -> bool {
+        let mut tolerance = if self.slow { STRICTER * usual } else { usual };
         let problem = &mut self.problem;
         let (mut objective, mut misfit) = (problem.objective(), f64::INFINITY);
         let (mut anderson, mut start) = (None, Vec::new());
@@ -172,6 +208,9 @@ impl<'a> Solver<'a> {
             let progress = self.mips.sweep(problem);
             let rate = progress.misfit / std::mem::replace(&mut misfit, progress.misfit);
             objective += progress.gain;
+            if sweeps >= 3 && rate > CRAWLING_RATE {
+                tolerance = STRICTER * usual;
+            }
             let remaining =
                 if rate < 1.0 { (tolerance / misfit).ln() / rate.ln() } else { f64::INFINITY };
             let hand_over = sweeps >= 2 && sweeps as f64 >= rival && remaining > 3.0 * rival;
@@ -180,8 +219,6 @@ impl<'a> Solver<'a> {
             }
             if anderson.is_none() && sweeps >= 3 && rate > SLOW_RATE {
                 anderson = Some(Anderson::new(&problem.shares));
-                // The slower the iteration, the further a small misfit is from the maximum.
-                tolerance *= if rate > 0.5 { 1e-4 } else { 1e-1 };
             }
             if let Some(anderson) = &mut anderson {
                 objective = anderson.accelerate(problem, &start, objective);
