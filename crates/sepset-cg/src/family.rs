@@ -1,7 +1,5 @@
 //! The classes of graphical CG models.
 
-use std::sync::Arc;
-
 use sepset_core::{
     Constraints, Error, Family, Fit, FitOptions, Moments, Result, Scatter, Scorer, Test,
 };
@@ -70,11 +68,8 @@ impl Family for Interaction {
                 sepset_ggm::scorer(moments, constraints, start)?,
             )));
         }
-        let mut data = Data::new(moments, self.heterogeneous)?;
-        // The start is no mere candidate: it is fitted, and cached, with full effort.
-        data.log_likelihood(&Structure::of(&moments.schema, start)?, &data.variables())?;
-        data.searching = true;
-        Ok(Box::new(CgScorer::new(Arc::new(data), constraints, self.decomposable, start)?))
+        let data = Data::new(moments, self.heterogeneous)?;
+        Ok(Box::new(CgScorer::open(data, constraints, self.decomposable, start)?))
     }
 
     fn smallest_graph(&self, moments: &Moments, constraints: &Constraints) -> Result<Graph> {

@@ -99,6 +99,13 @@ impl Potential {
         &mut self.values[offset..]
     }
 
+    /// Whether a term holds parameters, and is not only a list of the possible cells.
+    pub fn acts(&self, term: &Term) -> bool {
+        term.kind != Kind::Discrete
+            || term.grid.is_full()
+            || self.values[term.range()].iter().any(|&value| value != 0.0)
+    }
+
     pub fn table(&mut self, kind: Kind, grid: &Arc<Grid>) -> &mut [f64] {
         let term = self.term(kind, grid);
         &mut self.values[self.terms[term].range()]

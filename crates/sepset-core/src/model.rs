@@ -4,6 +4,8 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use sepset_graph::Graph;
+
 use crate::{Result, Schema, Table};
 
 /// A distribution that can be sampled, evaluated and saved.
@@ -12,6 +14,11 @@ use crate::{Result, Schema, Table};
 pub trait Model: Any + Debug + Send + Sync {
     /// Its variables.
     fn schema(&self) -> &Arc<Schema>;
+
+    /// The graph of its independences, if it was made from one.
+    fn graph(&self) -> Option<Graph> {
+        None
+    }
 
     /// Draws rows. The same seed gives the same rows.
     ///

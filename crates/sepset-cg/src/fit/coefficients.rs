@@ -175,11 +175,8 @@ impl<'a> Lister<'a> {
     /// The probabilities of the generators' cells. They are sample proportions, with binomial errors.
     fn margins(&self, standard_errors: bool) -> Vec<Coefficient> {
         let (terms, mut listed) = (&self.model.potential.terms, Vec::new());
-        // Supports are terms too, but hold only zeros.
-        let generators = self.layout.discrete.iter().map(|&index| &terms[index]).filter(|term| {
-            term.grid.is_full()
-                || self.model.potential.values[term.range()].iter().any(|&value| value != 0.0)
-        });
+        let generators = self.layout.discrete.iter().map(|&index| &terms[index]);
+        let generators = generators.filter(|term| self.model.potential.acts(term));
         for scope in sets::maximal(generators.map(|term| term.grid.variables.clone()).collect()) {
             let node = self.layout.tree.home(&scope);
             let (cells, falls_in) = self.layout.tree.nodes[node].states.margin(&scope);

@@ -9,6 +9,7 @@ mod typed;
 use std::sync::{Arc, OnceLock};
 
 use sepset_core::{CellPattern, Model, Result, Scaling, Schema, Status, Table};
+use sepset_graph::Graph;
 
 pub(crate) use losses::Losses;
 pub use rows::Predictions;
@@ -18,6 +19,8 @@ use crate::data::Data;
 use crate::engine::{Layout, Space, State};
 use crate::failure::{Failure, Fallible};
 use crate::potential::Potential;
+use crate::sets;
+use crate::structure::Structure;
 
 /// A conditional Gaussian distribution: given the cell of its discrete variables, the continuous
 /// ones are normal.
@@ -49,6 +52,8 @@ pub struct CgModel {
     /// The potential is in standard units, so that a large offset costs no digits.
     pub(crate) scaling: Scaling,
     pub(crate) potential: Potential,
+    /// Whether it was given cell by cell, so that its terms say nothing about its graph.
+    by_cell: bool,
     /// Computed on first use, since many fits are never sampled or evaluated.
     compiled: OnceLock<Fallible<Compiled>>,
 }
@@ -67,7 +72,7 @@ impl CgModel {
         scaling: Scaling,
         potential: Potential,
     ) -> Self {
-        Self { schema, excluded, scaling, potential, compiled: OnceLock::new() }
+        Self { schema, excluded, scaling, potential, by_cell: false, compiled: OnceLock::new() }
     }
 
     pub(crate) fn fitted(data: &Data, potential: Potential) -> Self {
@@ -108,6 +113,16 @@ impl CgModel {
 impl Model for CgModel {
     fn schema(&self) -> &Arc<Schema> {
         &self.schema
+    }
+
+    fn graph(&self) -> Option<Graph> {
+        let (mut structure, potential) = (Structure::empty(&self.schema), &self.potential);
+        for term in potential.terms.iter().filter(|term| potential.acts(term)) {
+            structure.complete(&sets::collect(
+                term.kind.continuous().chain(term.grid.variables.clone()),
+            ));
+        }
+        (!self.by_cell).then(|| structure.to_graph(&self.schema))
     }
 
     fn sample(&self, rows: usize, seed: u64) -> Result<Table> {

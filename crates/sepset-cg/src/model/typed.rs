@@ -150,7 +150,11 @@ impl CgModel {
             schema.continuous(),
             &canonical,
         );
-        Self::new(schema, Vec::new(), Scaling { center, scale }, potential).validated()
+        Self {
+            by_cell: true,
+            ..Self::new(schema, Vec::new(), Scaling { center, scale }, potential)
+        }
+        .validated()
     }
 
     /// The parameters of the cell with these levels, by number; none if its probability is 0.

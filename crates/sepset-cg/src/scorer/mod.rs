@@ -52,7 +52,21 @@ pub(crate) fn require_decomposable(data: &Data, structure: &Structure) -> Result
 }
 
 impl<'a> CgScorer<'a> {
-    pub fn new(
+    pub fn open(
+        data: Data,
+        constraints: &'a Constraints,
+        decomposable: bool,
+        start: &Graph,
+    ) -> Result<Self> {
+        let mut scorer = Self::new(Arc::new(data), constraints, decomposable, start)?;
+        // The start is no mere candidate, so it was fitted with full effort.
+        if let Some(data) = Arc::get_mut(&mut scorer.data) {
+            data.searching = true;
+        }
+        Ok(scorer)
+    }
+
+    fn new(
         data: Arc<Data>,
         constraints: &'a Constraints,
         decomposable: bool,

@@ -117,6 +117,7 @@ fn a_saved_model_loads_as_the_same_model() {
     sepset_cg::register(&mut registry);
     let text = fit.model.save().unwrap().to_string();
     let loaded = registry.load_model(&serde_json::from_str(&text).unwrap()).unwrap();
+    assert_eq!(loaded.graph(), Some(fit.graph.clone()));
     assert_abs_diff_eq!(
         &loaded.log_densities(&table).unwrap()[..],
         &fit.model.log_densities(&table).unwrap()[..],
