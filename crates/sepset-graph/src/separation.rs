@@ -4,6 +4,8 @@
 //! The search is over pairs of a vertex and whether an arrowhead led to it. A shortest such walk
 //! repeats no vertex, so it is a path.
 
+use std::collections::VecDeque;
+
 use fixedbitset::FixedBitSet;
 
 use crate::ancestral::check_acyclic;
@@ -122,7 +124,7 @@ impl<'a> Separation<'a> {
         open_colliders: &FixedBitSet,
     ) -> (Vec<usize>, Option<usize>) {
         let mut previous = vec![UNREACHED; 2 * self.0.len()];
-        let mut queue: std::collections::VecDeque<_> = starts.iter().map(|v| 2 * v).collect();
+        let mut queue: VecDeque<_> = starts.iter().map(|v| 2 * v).collect();
         queue.iter().for_each(|&state| previous[state] = state);
         while let Some(state) = queue.pop_front() {
             let (vertex, by_arrowhead) = (state / 2, state % 2 == 1);

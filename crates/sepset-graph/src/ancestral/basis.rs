@@ -5,9 +5,12 @@
 //! and weak union these give the pairwise Markov property, and so the global one (Sadeghi and
 //! Lauritzen 2014), with far smaller sets than the whole anterior set.
 
+use fixedbitset::FixedBitSet;
+
 use super::Mag;
 use super::ancestry::Ancestry;
 use crate::Neighbor;
+use crate::relations::ranks;
 
 /// The statement `x ⊥ y | given`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,10 +37,10 @@ impl Mag {
     /// # Ok::<(), sepset_graph::GraphError>(())
     /// ```
     pub fn independences(&self) -> impl Iterator<Item = Independence> + '_ {
-        let rank = crate::relations::ranks(self.order());
+        let rank = ranks(self.order());
         let with_spouse = (0..self.len()).filter(|&v| self.spouses(v).next().is_some()).collect();
         let ancestry = Ancestry::new(self, self.order(), with_spouse);
-        let mut seen = fixedbitset::FixedBitSet::with_capacity(self.len());
+        let mut seen = FixedBitSet::with_capacity(self.len());
         let pairs = (0..self.len()).flat_map(|x| (x + 1..self.len()).map(move |y| (x, y)));
         pairs.filter(|&(x, y)| !self.adjacent(x, y)).map(move |(x, y)| {
             let later = if rank[x] > rank[y] { x } else { y };

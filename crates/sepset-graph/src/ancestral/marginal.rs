@@ -9,6 +9,7 @@ use fixedbitset::FixedBitSet;
 use super::ancestry::Ancestry;
 use super::{AncestralGraph, Mag, has_arrowhead};
 use crate::document::{LATENT, SELECTION};
+use crate::relations::ranks;
 use crate::{Document, Edge, Graph, GraphError, Mark, Neighbor};
 
 impl AncestralGraph {
@@ -36,9 +37,11 @@ impl AncestralGraph {
         observed.iter().enumerate().for_each(|(new, &old)| index[old] = Some(new));
 
         let mut search = Search::new(self, is_latent, selection);
+        // From the later of two vertices, most colliders are ancestors and need no second search.
+        let rank = ranks(self.order());
         let mut edges = Vec::new();
         for (from, &x) in observed.iter().enumerate() {
-            for y in search.joined_to(x, |y| y > x && index[y].is_some()) {
+            for y in search.joined_to(x, |y| rank[y] < rank[x] && index[y].is_some()) {
                 let (at_x, at_y) = (search.mark(x, y), search.mark(y, x));
                 edges.extend(index[y].map(|to| Edge::new(from, to, at_x, at_y)));
             }
@@ -133,6 +136,7 @@ impl<'a> Search<'a> {
         let mut candidates = self.vertices_since(shared, &wanted);
         self.undo(shared);
         candidates.retain(|&y| self.reached[y] == [false; 2] && has_arrowhead(self.graph, y));
+        candidates.retain(|&y| !self.ancestry.holds(y, x));
         for y in candidates {
             for &collider in &blocked {
                 if self.ancestry.holds(collider, y) {

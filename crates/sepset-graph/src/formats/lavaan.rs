@@ -7,7 +7,7 @@ use super::Format;
 use super::words::is_word;
 use crate::relations::ranks;
 use crate::undirected::{is_complete, perfect_order};
-use crate::{AncestralGraph, Document, Edge, Graph, GraphError, Neighbor, Role};
+use crate::{AncestralGraph, Document, Edge, Graph, GraphError, Mark, Neighbor, Role};
 
 pub(super) fn write(document: &Document) -> Result<String, GraphError> {
     let refuse = |what: String| Err(Format::Lavaan.cannot_express(what));
@@ -56,8 +56,7 @@ pub(super) fn write(document: &Document) -> Result<String, GraphError> {
 
 /// The same Gaussian model: a complete undirected component covaries freely, and a chordal one is a DAG.
 fn without_undirected_edges(graph: &Graph) -> Result<Graph, GraphError> {
-    let is_directed =
-        |edge: Edge| edge.at_to == crate::Mark::Arrow && edge.at_from != crate::Mark::Circle;
+    let is_directed = |edge: Edge| edge.at_to == Mark::Arrow && edge.at_from != Mark::Circle;
     if graph.edges().all(is_directed) {
         return Ok(graph.clone());
     }

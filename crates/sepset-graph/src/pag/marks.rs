@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
+
 use crate::{Edge, Graph, Mark};
 
 pub(super) struct Marks {
@@ -11,6 +13,10 @@ pub(super) struct Marks {
     twin: Vec<usize>,
     in_mag: Vec<Mark>,
     in_pag: Vec<Mark>,
+    /// The neighbours of each vertex that has so many that bits take less room than a list.
+    rows: Vec<Option<FixedBitSet>>,
+    /// For each vertex, the vertices whose edge has an arrowhead here in the PAG.
+    pointing_at: Vec<Vec<usize>>,
     /// For each vertex, the last end leading to it from a vertex in focus.
     from_focus: Vec<usize>,
     focus: Range<usize>,
@@ -26,7 +32,13 @@ impl Marks {
             next[other.vertex] += 1;
             next[other.vertex] - 1
         });
+        let row = |vertex| {
+            (mag.neighbors(vertex).len() * 256 >= mag.len())
+                .then(|| mag.adjacents(vertex).chain([vertex]).collect())
+        };
         Self {
+            rows: (0..mag.len()).map(row).collect(),
+            pointing_at: vec![Vec::new(); mag.len()],
             twin: twin.collect(),
             starts,
             opposite: all().map(|other| other.vertex).collect(),
@@ -102,13 +114,26 @@ impl Marks {
 
     /// Gives this end the MAG's mark, and says whether it was a circle.
     pub fn reveal(&mut self, end: usize) -> bool {
-        std::mem::replace(&mut self.in_pag[end], self.in_mag[end]) == Mark::Circle
+        let was_circle = std::mem::replace(&mut self.in_pag[end], self.in_mag[end]) == Mark::Circle;
+        if was_circle && self.in_mag[end] == Mark::Arrow {
+            let vertex = self.vertex(end);
+            self.pointing_at[vertex].push(self.opposite[end]);
+        }
+        was_circle
+    }
+
+    /// The vertices `α` with `α *-> vertex` in the PAG.
+    pub fn pointing_at(&self, vertex: usize) -> &[usize] {
+        &self.pointing_at[vertex]
     }
 
     /// Whether `a` and `b` are two vertices that are not adjacent.
     #[inline]
     pub fn apart(&self, a: usize, b: usize) -> bool {
-        a != b && self.opposite[self.ends(a)].binary_search(&b).is_err()
+        match &self.rows[a] {
+            Some(row) => !row.contains(b),
+            None => a != b && self.opposite[self.ends(a)].binary_search(&b).is_err(),
+        }
     }
 
     /// Makes [`end_towards`](Self::end_towards) answer for `vertex`.
@@ -123,6 +148,23 @@ impl Marks {
     #[inline]
     pub fn end_towards(&self, other: usize) -> Option<usize> {
         Some(self.from_focus[other]).filter(|end| self.focus.contains(end))
+    }
+
+    /// The triangles on an edge at the vertex in focus, as the two ends that lead to the third
+    /// vertex: the one from this edge's other vertex, and the one from the focus.
+    pub fn triangles(&self, end: usize) -> impl Iterator<Item = (usize, usize)> {
+        let theirs = self.ends(self.to(end));
+        // Beside a hub it is cheaper to look up our few neighbours than to pass over all of its.
+        let is_hub = theirs.len() > 16 * self.focus.len();
+        let (scanned, sought) =
+            if is_hub { (0..0, self.focus.clone()) } else { (theirs.clone(), 0..0) };
+        let sought = sought.filter_map(move |ours| {
+            let place = self.opposite[theirs.clone()].binary_search(&self.to(ours)).ok()?;
+            Some((theirs.start + place, ours))
+        });
+        scanned
+            .filter_map(|theirs| Some((theirs, self.end_towards(self.to(theirs))?)))
+            .chain(sought)
     }
 
     /// Whether some two of `vertices` are not adjacent.

@@ -28,12 +28,12 @@ impl Mag {
     /// ```
     ///
     /// # Complexity
-    /// Polynomial: paths are found by reachability. Nearly linear in a sparse graph.
+    /// Polynomial: paths are found by reachability. Memory is linear in the edges.
     pub fn to_pag(&self) -> Graph {
         let mut marks = Marks::circles(self);
-        arrowheads::orient(&mut marks, self.order());
-        selection::orient(&mut marks);
-        tails::orient(&mut marks, self.order());
+        arrowheads::orient(&mut marks, self);
+        selection::orient(&mut marks, self);
+        tails::orient(&mut marks, self);
         marks.to_graph(self)
     }
 

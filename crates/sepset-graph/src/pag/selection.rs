@@ -1,52 +1,55 @@
 //! Rules R5 to R7: the tails that only selection explains.
 
 use super::Marks;
+use crate::Graph;
 use crate::Mark::{Circle, Tail};
+use crate::undirected::is_chordal;
 
-pub(super) fn orient(marks: &mut Marks) {
+pub(super) fn orient(marks: &mut Marks, mag: &Graph) {
+    // Chordal undirected edges could be a DAG, so they force nothing.
+    if is_chordal(&mag.with_edges(mag.edges().filter(|edge| edge.at_to == Tail))) {
+        return;
+    }
     let mut tails = on_uncovered_cycles(marks);
     tails.retain(|&end| marks.reveal(end));
+    let mut has_only_tails = vec![false; mag.len()];
     while let Some(tail) = tails.pop() {
-        // R6: `α --- β o-* γ` gives a tail at β. R7: so does `α --o β o-* γ`, if it is unshielded.
-        let is_undirected = marks.far(tail) == Tail;
-        if marks.far(tail) == Circle || is_undirected {
-            let (alpha, beta) = (marks.vertex(tail), marks.to(tail));
-            let also_alpha = if is_undirected { marks.ends(alpha) } else { 0..0 };
-            for end in marks.ends(beta).chain(also_alpha) {
-                let is_open = marks.near(end) == Circle;
-                if is_open && (is_undirected || marks.apart(alpha, marks.to(end))) {
-                    marks.reveal(end);
-                    tails.push(end);
-                }
-            }
-        }
+        let (alpha, beta) = (marks.vertex(tail), marks.to(tail));
+        let forced: Vec<usize> = match marks.far(tail) {
+            // R6: `α --- β o-* γ` gives a tail at β.
+            Tail => [alpha, beta]
+                .into_iter()
+                .filter(|&vertex| !std::mem::replace(&mut has_only_tails[vertex], true))
+                .flat_map(|vertex| marks.ends(vertex))
+                .collect(),
+            // R7: so does `α --o β o-* γ`, if α and γ are not adjacent.
+            Circle => marks.ends(beta).filter(|&end| marks.apart(alpha, marks.to(end))).collect(),
+            _ => continue,
+        };
+        tails.extend(forced.into_iter().filter(|&end| marks.reveal(end)));
     }
 }
 
-/// R5: the ends from which a walk of unshielded triples can go on for ever among the undirected edges.
+/// R5: the ends by which a walk can arrive, and then go on for ever through unshielded triples of
+/// undirected edges.
 ///
 /// An arrowhead there would be passed along by R1 until it closed a directed cycle. They are what
-/// remains when the ends with no way on are peeled off.
+/// remains when the ends with no way on are peeled off. Each end relies on one way on at a time.
 fn on_uncovered_cycles(marks: &Marks) -> Vec<usize> {
-    let is_undirected =
-        |end: usize| marks.in_mag(end) == Tail && marks.in_mag(marks.twin(end)) == Tail;
-    let unshielded_with = |end: usize| {
-        let beside = marks.ends(marks.vertex(end));
-        beside.filter(move |&other| {
-            is_undirected(other) && marks.apart(marks.to(end), marks.to(other))
-        })
-    };
-    let ends: Vec<usize> = marks.all_ends().filter(|&end| is_undirected(end)).collect();
-    let mut ways_on = vec![0; marks.all_ends().len()];
-    ends.iter().for_each(|&end| ways_on[end] = unshielded_with(end).count());
-    let mut dead: Vec<usize> = ends.iter().copied().filter(|&end| ways_on[end] == 0).collect();
-    while let Some(end) = dead.pop() {
-        for before in unshielded_with(marks.twin(end)) {
-            ways_on[before] -= 1;
-            if ways_on[before] == 0 {
-                dead.push(before);
+    let is_undirected = |end| marks.in_mag(end) == Tail && marks.in_mag(marks.twin(end)) == Tail;
+    let mut goes_on: Vec<bool> = marks.all_ends().map(is_undirected).collect();
+    let mut untried: Vec<_> = marks.all_ends().map(|end| marks.ends(marks.vertex(end))).collect();
+    let mut relying: Vec<Vec<usize>> = vec![Vec::new(); goes_on.len()];
+    let mut in_doubt: Vec<usize> = marks.all_ends().filter(|&end| goes_on[end]).collect();
+    while let Some(end) = in_doubt.pop() {
+        let from = marks.to(end);
+        match untried[end].find(|&on| marks.apart(from, marks.to(on)) && goes_on[marks.twin(on)]) {
+            Some(on) => relying[marks.twin(on)].push(end),
+            None => {
+                goes_on[end] = false;
+                in_doubt.append(&mut relying[end]);
             }
         }
     }
-    ends.into_iter().filter(|&end| ways_on[end] > 0).collect()
+    marks.all_ends().filter(|&end| goes_on[end]).collect()
 }

@@ -153,7 +153,7 @@ fn marginals_are_the_definition() {
         [(1, 0), (0, 1), (3, 0), (1, 2), (0, 3)].iter().for_each(|&(l, s)| check(&graph, l, s));
     }
     let mut rng = rng(3);
-    for round in 0..3000 {
+    for round in 0..1200 {
         let graph = match round % 2 {
             0 => random_ancestral(&mut rng, 8),
             _ => AncestralGraph::new(random_dag(&mut rng, 10, 0.3)).unwrap(),

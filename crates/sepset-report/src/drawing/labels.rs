@@ -37,6 +37,11 @@ pub(super) fn text_width(text: &str) -> f64 {
 pub(super) fn place(names: &[String], places: &[Point], curves: &[Curve]) -> (Vec<Frame>, bool) {
     const COLLISION: f64 = 1000.0;
     let segments: Vec<[Point; 2]> = curves.iter().flat_map(|curve| curve.segments()).collect();
+    let mark = |end: Point, control: Point| {
+        Frame::square(end + (control - end).unit() * (RADIUS + 7.0), 4.0)
+    };
+    let marks: Vec<Frame> =
+        curves.iter().flat_map(|c| [mark(c.from, c.control), mark(c.to, c.control)]).collect();
     let options: Vec<Vec<Frame>> =
         names.iter().zip(places).map(|(name, &at)| options(name, at)).collect();
     let regions: Vec<Frame> =
@@ -47,17 +52,18 @@ pub(super) fn place(names: &[String], places: &[Point], curves: &[Curve]) -> (Ve
         let near: Vec<usize> =
             (0..places.len()).filter(|&v| v != vertex && regions[v].overlaps(region)).collect();
         let passing: Vec<_> = segments.iter().filter(|&&segment| region.meets(segment)).collect();
+        let near_marks: Vec<_> = marks.iter().filter(|&&mark| region.overlaps(mark)).collect();
         let cost = |(rank, frame): (usize, &Frame)| {
             let within = |reach| {
                 near.iter().filter(|&&v| frame.overlaps(Frame::square(places[v], reach))).count()
                     as f64
             };
-            let crossed = passing.iter().filter(|&&&segment| frame.meets(segment)).count().min(100);
-            // A name close to another vertex could be taken for its name, and would hide its marks.
-            COLLISION * within(RADIUS + 3.0)
-                + 2.0 * within(3.0 * RADIUS)
-                + crossed as f64
-                + 0.01 * rank as f64
+            let crossed = passing.iter().filter(|&&&segment| frame.meets(segment)).count();
+            let hidden = near_marks.iter().filter(|&&&mark| frame.overlaps(mark)).count();
+            // A name close to another vertex could be taken for its name.
+            let clutter =
+                (crossed + 3 * hidden) as f64 + 4.0 * within(3.0 * RADIUS) + 0.02 * rank as f64;
+            COLLISION * within(RADIUS + 3.0) + clutter.min(COLLISION / 2.0)
         };
         fixed_costs.push(options[vertex].iter().enumerate().map(cost).collect());
         rivals.push(near);
@@ -80,15 +86,15 @@ pub(super) fn place(names: &[String], places: &[Point], curves: &[Curve]) -> (Ve
     (chosen, is_clear)
 }
 
-/// Frames all round a vertex, the most natural first.
+/// Frames all round a vertex, the most natural first, and then the same beyond its end marks.
 fn options(name: &str, at: Point) -> Vec<Frame> {
     const SIXTEENTHS: [u8; 16] = [12, 4, 0, 8, 14, 10, 2, 6, 13, 11, 3, 5, 15, 9, 1, 7];
     let reach = point(text_width(name) / 2.0 + 2.0, FONT_SIZE * 0.6);
-    let option = |turn: u8| {
+    let option = |gap: f64, turn: u8| {
         let direction = Point::at_angle(TAU * f64::from(turn) / 16.0);
         let outward = |component: f64| (1.5 * component).clamp(-1.0, 1.0);
         let offset = point(reach.x * outward(direction.x), reach.y * outward(direction.y));
-        Frame { center: at + direction * (RADIUS + 4.0) + offset, reach }
+        Frame { center: at + direction * (RADIUS + gap) + offset, reach }
     };
-    SIXTEENTHS.map(option).into()
+    [4.0, 13.0].into_iter().flat_map(|gap| SIXTEENTHS.map(|turn| option(gap, turn))).collect()
 }

@@ -1,6 +1,6 @@
 //! The key below a drawing. It explains only what the drawing uses.
 
-use sepset_graph::Mark::{Circle, Tail};
+use sepset_graph::Mark::{self, Circle, Tail};
 
 use super::geometry::{Curve, Point, point};
 use super::labels::text_width;
@@ -13,10 +13,10 @@ const SAMPLE: f64 = 28.0;
 
 /// The key's elements and size, wrapped at about `width`.
 pub(super) fn legend(pictures: &[Picture], has_disputes: bool, width: f64) -> (String, Point) {
-    let line = |marks, width, standing| {
+    let line = |marks: [Mark; 2], width, standing| {
         shapes::edge(
             Curve::bent(point(-RADIUS, 0.0), point(SAMPLE + RADIUS, 0.0), 0.0),
-            marks,
+            marks.map(Into::into),
             width,
             standing,
         )

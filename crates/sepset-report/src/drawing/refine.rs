@@ -55,7 +55,7 @@ impl Cost<'_> {
 
     /// The terms of the cost that depend on where `vertex` is.
     fn at(&self, places: &[Point], vertex: usize) -> f64 {
-        const CROSSING: f64 = 0.2;
+        const CROSSING: f64 = 0.3;
         let grazing = |place: Point, edge| 2.5 * shortfall(place.distance_to_segment(edge), 0.3);
         let (graph, here) = (self.springs.graph, places[vertex]);
         let mut cost = 0.0;

@@ -2,13 +2,14 @@
 //!
 //! End marks are plain shapes, not SVG markers, whose ids would clash between drawings on one page.
 
-use sepset_graph::Mark;
+use sepset_graph::{Edge, Mark};
 
 use super::geometry::{Curve, Point};
 use super::labels::FONT_SIZE;
 use super::{Shape, escaped};
 
 pub(super) const RADIUS: f64 = 9.0;
+const MARK_CENTER: f64 = 6.0;
 pub(super) const INK: &str = "#24292f";
 
 /// How an edge stands among the graphs of a drawing.
@@ -20,6 +21,45 @@ pub(super) enum Standing {
     Disputed,
     /// Only other graphs have it.
     Absent,
+}
+
+/// A mark, and how far it stands back from its vertex.
+#[derive(Clone, Copy)]
+pub(super) struct End {
+    mark: Mark,
+    setback: f64,
+}
+
+impl From<Mark> for End {
+    fn from(mark: Mark) -> Self {
+        Self { mark, setback: 0.0 }
+    }
+}
+
+/// The ends of some edges, given by their vertices, marks and curves. A circle that would lie on
+/// another mark steps back along its edge.
+pub(super) fn staggered(edges: &[(Edge, Curve)], vertex_count: usize) -> Vec<[End; 2]> {
+    const SETBACKS: [f64; 4] = [0.0, 7.0, 14.0, 21.0];
+    let mut ends: Vec<_> = edges.iter().map(|(e, _)| [e.at_from, e.at_to].map(End::from)).collect();
+    let mut taken: Vec<Vec<Point>> = vec![Vec::new(); vertex_count];
+    for (mark, setbacks) in [(Mark::Arrow, &SETBACKS[..1]), (Mark::Circle, &SETBACKS)] {
+        for ((edge, curve), ends) in edges.iter().zip(&mut ends) {
+            let sides = [(edge.from, curve.from), (edge.to, curve.to)].into_iter().zip(ends);
+            for ((vertex, center), end) in sides.filter(|(_, end)| end.mark == mark) {
+                let spot = |setback: f64| {
+                    (curve.control - center).unit() * (RADIUS + MARK_CENTER + setback)
+                };
+                let is_free = |&setback: &f64| {
+                    taken[vertex].iter().all(|&other| (other - spot(setback)).length() > 7.5)
+                };
+                let room = (curve.to - curve.from).length() / 2.0 - 2.5 * RADIUS;
+                end.setback =
+                    setbacks.iter().copied().filter(|&s| s < room).find(is_free).unwrap_or(0.0);
+                taken[vertex].push(spot(end.setback));
+            }
+        }
+    }
+    ends
 }
 
 pub(super) fn vertex(shape: Shape, Point { x, y }: Point) -> String {
@@ -42,16 +82,16 @@ pub(super) fn vertex(shape: Shape, Point { x, y }: Point) -> String {
 }
 
 /// An edge between the vertices at the ends of `curve`.
-pub(super) fn edge(curve: Curve, marks: [Mark; 2], width: f64, standing: Standing) -> String {
+pub(super) fn edge(curve: Curve, ends: [End; 2], width: f64, standing: Standing) -> String {
     let (color, dashes) = match standing {
         Standing::Shared => ("#57606a", ""),
         Standing::Disputed => ("#d55e00", ""),
         Standing::Absent => ("#b8c0c8", r#" stroke-dasharray="2 4""#),
     };
     let mut drawn_marks = String::new();
-    let [from, to] = [(curve.from, marks[0]), (curve.to, marks[1])].map(|(center, mark)| {
+    let [from, to] = [(curve.from, ends[0]), (curve.to, ends[1])].map(|(center, End { mark, setback })| {
         let outward = (curve.control - center).unit();
-        let at = |distance: f64| center + outward * (RADIUS + 1.0 + distance);
+        let at = |distance: f64| center + outward * (RADIUS + 1.0 + setback + distance);
         match mark {
             Mark::Tail => at(-2.0),
             Mark::Arrow => {
@@ -61,7 +101,7 @@ pub(super) fn edge(curve: Curve, marks: [Mark; 2], width: f64, standing: Standin
                 at(length - 1.0)
             }
             Mark::Circle => {
-                let Point { x, y } = at(6.0);
+                let Point { x, y } = at(MARK_CENTER);
                 drawn_marks += &format!(r##"<circle cx="{x:.1}" cy="{y:.1}" r="3.6" fill="#fff" stroke="{color}" stroke-width="1.3"/>"##);
                 at(9.0)
             }

@@ -2,7 +2,7 @@
 
 use sepset_graph::{Edge, Graph, Mark};
 
-use super::geometry::{Curve, Point, point};
+use super::geometry::{Point, point};
 use super::labels::{FONT_SIZE, shortened, text_width};
 use super::layout::Layout;
 use super::legend::legend;
@@ -81,14 +81,25 @@ fn panel(picture: &Picture, graphs: &[Graph], layout: &Layout) -> String {
     // Later layers lie on top.
     let [mut absent, mut shared, mut disputed, mut vertices, mut halos, mut labels]: [String; 6] =
         Default::default();
+    let mut present = Vec::new();
     for (&(a, b), &curve) in &layout.curves {
         match picture.graph.edge(own[a], own[b]) {
-            None => absent += &shapes::edge(curve, [Mark::Tail; 2], 1.4, Standing::Absent),
-            Some(edge) if graphs.iter().all(|graph| graph.edge(a, b) == graphs[0].edge(a, b)) => {
-                shared += &present(picture, edge, curve, Standing::Shared);
-            }
-            Some(edge) => disputed += &present(picture, edge, curve, Standing::Disputed),
+            Some(edge) => present.push((Edge { from: a, to: b, ..edge }, curve)),
+            None => absent += &shapes::edge(curve, [Mark::Tail.into(); 2], 1.4, Standing::Absent),
         }
+    }
+    for (&(edge, curve), ends) in present.iter().zip(shapes::staggered(&present, names.len())) {
+        let is_shared = graphs.iter().all(|graph| graph.edge(edge.from, edge.to) == Some(edge));
+        let (layer, standing) = if is_shared {
+            (&mut shared, Standing::Shared)
+        } else {
+            (&mut disputed, Standing::Disputed)
+        };
+        let edge = Edge { from: own[edge.from], to: own[edge.to], ..edge };
+        *layer += &with_tip(
+            &tip(picture, edge),
+            &shapes::edge(curve, ends, picture.width(edge), standing),
+        );
     }
     for (vertex, name) in names.iter().enumerate() {
         vertices +=
@@ -108,10 +119,10 @@ fn panel(picture: &Picture, graphs: &[Graph], layout: &Layout) -> String {
     format!("{absent}{shared}{disputed}{halo}{halos}</g>\n{vertices}{labels}")
 }
 
-fn present(picture: &Picture, edge: Edge, curve: Curve, standing: Standing) -> String {
-    let mut tip = picture.graph.named(edge.canonical()).to_string();
-    if let Some(weight) = picture.weight(edge) {
-        tip += &format!(", {} {}", picture.weights.meaning, number::fixed(weight, 3));
+fn tip(picture: &Picture, edge: Edge) -> String {
+    let name = picture.graph.named(edge.canonical());
+    match picture.weight(edge) {
+        Some(weight) => format!("{name}, {} {}", picture.weights.meaning, number::fixed(weight, 3)),
+        None => name.to_string(),
     }
-    with_tip(&tip, &shapes::edge(curve, [edge.at_from, edge.at_to], picture.width(edge), standing))
 }
