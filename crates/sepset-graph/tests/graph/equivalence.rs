@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use sepset_graph::Mark::{self, Circle, Tail};
-use sepset_graph::{Edge, Graph, GraphError, Mag};
+use sepset_graph::{AncestralGraph, Edge, Graph, GraphError, Mag, Separation};
 
 use crate::definitions::{self as by_definition, members, questions};
-use crate::generate::{MIXED, all_graphs, random_ancestral, rng};
+use crate::generate::{MIXED, all_graphs, empty, random_ancestral, random_dag, rng};
 use crate::{edges, graph};
 
 /// The first graph, with `otherwise` for each mark on which the graphs disagree.
@@ -58,10 +58,7 @@ fn class_of(mag: &Mag) -> Vec<Graph> {
                 let mut ends = so_far.adjacents(b).filter(|&c| c != a && !mag.adjacent(a, c));
                 ends.all(|c| collides(so_far, c) == collides(mag, c))
             };
-            if keeps(from, to)
-                && keeps(to, from)
-                && sepset_graph::AncestralGraph::new(so_far.clone()).is_ok()
-            {
+            if keeps(from, to) && keeps(to, from) && AncestralGraph::new(so_far.clone()).is_ok() {
                 mark(mag, left, so_far, found);
             }
         }
@@ -72,7 +69,7 @@ fn class_of(mag: &Mag) -> Vec<Graph> {
     // A MAG with the same skeleton that has the basis of another has all its separations.
     let basis: Vec<_> = mag.independences().collect();
     found.retain(|other| {
-        let separation = sepset_graph::Separation::new(other).unwrap();
+        let separation = Separation::new(other).unwrap();
         basis.iter().all(|s| separation.separated(&[s.x], &[s.y], &s.given).unwrap())
     });
     let last = &found[found.len() - 1];
@@ -103,6 +100,28 @@ fn random_classes_on_up_to_eight_vertices_have_the_pag_of_their_members() {
 #[ignore = "takes minutes"]
 fn many_more_random_classes() {
     check_random_classes(15_000, 14);
+}
+
+#[test]
+fn hubs_and_large_graphs_do_not_change_the_pag() {
+    // Leaves that point out of a vertex tell nothing about the other edges, but make it a hub.
+    let (mut rng, large) = (rng(8), empty(2_000));
+    for round in 0..150 {
+        let mag = Mag::completing(random_ancestral(&mut rng, 8));
+        let leaves = (8..200).map(|leaf| Edge::directed(round % 8, leaf));
+        let padded = Mag::new(large.with_edges(mag.edges().chain(leaves))).unwrap().to_pag();
+        assert_eq!(padded.induced(&members(255)).unwrap(), mag.to_pag());
+    }
+}
+
+#[test]
+fn members_of_larger_classes_have_the_same_pag() {
+    let mut rng = rng(9);
+    for round in 0..100 {
+        let dag = AncestralGraph::new(random_dag(&mut rng, 40, 0.08)).unwrap();
+        let pag = dag.to_mag(&[0, 1, 2, 3, 4, 5], &[6, 7][..round % 3]).unwrap().to_pag();
+        assert_eq!(Mag::from_pag(&pag).unwrap().to_pag(), pag);
+    }
 }
 
 #[test]
