@@ -128,9 +128,14 @@ impl<'a> CgScorer<'a> {
         Some(Ok(total))
     }
 
-    fn refitted_change(&self, step: &Move) -> Fallible<f64> {
-        let (region, mut after) = (self.region(step), self.structure.clone());
+    fn after(&self, step: &Move) -> Structure {
+        let mut after = self.structure.clone();
         step.edits().map(|edit| edit.pair()).for_each(|(a, b)| after.toggle(a, b));
+        after
+    }
+
+    fn refitted_change(&self, step: &Move) -> Fallible<f64> {
+        let (region, after) = (self.region(step), self.after(step));
         Ok(self.data.log_likelihood(&after, &region)?
             - self.data.log_likelihood(&self.structure, &region)?)
     }

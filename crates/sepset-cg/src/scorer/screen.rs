@@ -1,5 +1,6 @@
 //! What can be said about a move without iterating.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use sepset_core::{Move, Needs, Screen};
@@ -60,36 +61,35 @@ fn worth(data: &Data, structure: &Structure, a: usize, b: usize) -> Option<f64> 
 impl CgScorer<'_> {
     /// None if the move has a closed form, or nothing can be guessed.
     pub(super) fn guess(&self, step: &Move, needs: Needs) -> Option<Screen> {
-        let (mut structure, data) = (self.structure.clone(), &*self.data);
-        let (mut guess, mut at_least, mut at_most, mut closed) = (0.0, 0.0, 0.0, true);
-        for (made, (a, b)) in step.edits().map(|edit| edit.pair()).enumerate() {
-            let deletes = structure.adjacent(a, b);
-            let (likely, least, most) = if let Some(separator) =
-                structure.local_separator(data.space(), a, b)
-            {
-                let gain = if step.single().is_some() {
-                    return None;
-                } else {
-                    data.local_gain(a, b, &separator).ok()?
-                };
-                (gain, gain, gain)
-            } else {
-                closed = false;
-                match (deletes && made == 0).then(|| self.least_loss(a, b)).flatten() {
-                    Some(loss) => (loss, (loss * (1.0 - SLACK) - SLACK).max(0.0), f64::INFINITY),
-                    None => (worth(data, &structure, a, b)?, 0.0, f64::INFINITY),
-                }
+        let (data, pairs) = (&*self.data, step.edits().map(|edit| edit.pair()));
+        let (mut structure, mut last, mut closed) = (Cow::Borrowed(&self.structure), None, true);
+        let (mut guess, mut at_least, mut at_most) = (0.0, 0.0, 0.0);
+        for (a, b) in pairs {
+            let earlier = last.replace((a, b));
+            if let Some((c, d)) = earlier {
+                structure.to_mut().toggle(c, d);
+            }
+            let (deletes, separator) =
+                (structure.adjacent(a, b), structure.local_separator(data.space(), a, b));
+            closed &= separator.is_some();
+            let loss = || (deletes && earlier.is_none()).then(|| self.least_loss(a, b)).flatten();
+            let [likely, least, most] = match separator {
+                Some(_) if step.single().is_some() => return None,
+                Some(separator) => [data.local_gain(a, b, &separator).ok()?; 3],
+                None => match loss() {
+                    Some(loss) => [loss, (loss * (1.0 - SLACK) - SLACK).max(0.0), f64::INFINITY],
+                    None => [worth(data, &structure, a, b)?, 0.0, f64::INFINITY],
+                },
             };
-            let (likely, least, most) =
-                if deletes { (-likely, -most, -least) } else { (likely, least, most) };
+            let [likely, least, most] =
+                if deletes { [-likely, -most, -least] } else { [likely, least, most] };
             (guess, at_least, at_most) = (guess + likely, at_least + least, at_most + most);
-            structure.toggle(a, b);
         }
         if closed {
             return None;
         }
         if at_most == f64::INFINITY {
-            at_most = self.gain_of_cover(step, structure).map_or(at_most, |gain| gain + SLACK);
+            at_most = self.gain_of_cover(step).map_or(at_most, |gain| gain + SLACK);
         }
         let now = self.summary.log_likelihood;
         let guess = self.change(step, f64::min(guess, at_most), needs);
@@ -105,13 +105,13 @@ impl CgScorer<'_> {
     }
 
     /// What a decomposable model that contains the graph after a move would gain.
-    fn gain_of_cover(&self, step: &Move, mut after: Structure) -> Option<f64> {
+    fn gain_of_cover(&self, step: &Move) -> Option<f64> {
         let region = self.region(step);
         if region.len() > COVERED || !self.data.moments.excluded.is_empty() {
             return None;
         }
         let mut gain = -self.data.log_likelihood(&self.structure, &region).ok()?;
-        for (variable, given) in after.triangulate(&region) {
+        for (variable, given) in self.after(step).triangulate(&region) {
             gain += self.data.saturated(&sets::union(&given, &[variable])).ok()?
                 - self.data.saturated(&given).ok()?;
         }
