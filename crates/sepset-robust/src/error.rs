@@ -51,6 +51,19 @@ pub enum RobustError {
 const REMEDY: &str = "use the estimator `robust`, raise the coverage, or leave the column out";
 
 impl RobustError {
+    /// What is wrong, without the remedy.
+    pub(crate) fn cause(&self) -> String {
+        match self {
+            Self::HeavyTies { column, share, .. } => {
+                format!("{:.0}% of the rows are tied in `{column}`", 100.0 * share)
+            }
+            Self::ExactFit { hyperplane, share } => {
+                format!("{:.0}% of the rows have {hyperplane}", 100.0 * share)
+            }
+            error => error.to_string(),
+        }
+    }
+
     /// The column that has no variance left, given the others.
     pub(crate) fn column(&self) -> Option<&str> {
         match self {

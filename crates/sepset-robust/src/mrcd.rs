@@ -18,9 +18,6 @@ use crate::within::Group;
 /// Fewer rows than this have no majority to compare one with.
 const LEAST_ROWS: f64 = 6.0;
 
-/// A row is flagged when its log distance is this many robust standard deviations above the median.
-const CUTOFF: f64 = 3.5;
-
 const NO_LIMIT: Calibration = Calibration { has_limit: false, ..Calibration::EXACT };
 
 /// The regularised estimator, for as many variables as rows or more.
@@ -111,6 +108,19 @@ fn in_own_span(rows: &Matrix) -> Option<Matrix> {
     }))
 }
 
+/// The squared distances have no known law, but their cube roots are nearly normal (Wilson and
+/// Hilferty). The cut-off is 3.5 standard deviations above their mean, both taken without the
+/// plain outliers, and more in small samples, where those are themselves unsure.
+fn cutoff(squared: impl Iterator<Item = f64>) -> f64 {
+    let mut roots: Vec<f64> = squared.filter(|squared| !squared.is_nan()).map(f64::cbrt).collect();
+    let (center, spread) = center_and_spread(roots.clone());
+    roots.retain(|&root| root <= center + 3.0 * spread);
+    let count = roots.len() as f64;
+    let mean = roots.iter().sum::<f64>() / count;
+    let variance = roots.iter().map(|root| (root - mean).powi(2)).sum::<f64>() / count;
+    (mean + 3.5 * (1.0 + 6.0 / count) * variance.sqrt().max(0.01 * mean)).powi(3).max(1e-9)
+}
+
 impl Method for Mrcd {
     fn check(&self) -> Result<(), Error> {
         if !(self.condition > 1.0 && self.condition.is_finite()) {
@@ -129,9 +139,13 @@ impl Method for Mrcd {
     }
 
     fn judge(&self, group: &mut Group, _share: f64) -> Result<Judgement, RobustError> {
+        let mut notes = group.leave_out_tied_columns();
+        if group.dimension() == 0 {
+            return Ok(Judgement { notes, ..Judgement::none(group) });
+        }
         let ((core, df), dimension) = (group.core(), group.dimension());
         if df + 1.0 < LEAST_ROWS {
-            let notes = vec!["There are too few rows to judge any of them.".to_owned()];
+            notes.push("There are too few rows to judge any of them.".to_owned());
             let shrinkage = if df < dimension as f64 { 0.5 } else { 0.0 };
             return Ok(Judgement { notes, shrinkage, ..Judgement::none(group) });
         }
@@ -158,14 +172,13 @@ impl Method for Mrcd {
             *squared =
                 if group.counts[group.cell(row)] > 1.0 { *squared / consistency } else { f64::NAN };
         }
-        let logs =
-            core.iter().map(|&row| (0.1 + squared[row].sqrt()).ln()).filter(|log| !log.is_nan());
-        let (center, spread) = center_and_spread(logs.collect());
-        // In small samples the spread is itself unsure.
-        let cutoff = ((center + CUTOFF * (1.0 + 10.0 / df) * spread).exp() - 0.1).powi(2);
+        let cutoff = cutoff(core.iter().map(|&row| squared[row]));
         let shrinkage = ridge * consistency / (1.0 + ridge * consistency);
-        let notes =
-            vec![format!("The covariance was shrunk towards its diagonal by ρ = {shrinkage:.3}.")];
+        if shrinkage >= 5e-4 {
+            notes.push(format!(
+                "The covariance was shrunk towards its diagonal by ρ = {shrinkage:.3}."
+            ));
+        }
         Ok(Judgement {
             shrinkage,
             calibration: NO_LIMIT,

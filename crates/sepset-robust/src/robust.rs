@@ -11,9 +11,6 @@ use crate::method::{Judgement, Method, estimator};
 use crate::within::{FALSE_DISCOVERY_RATE, Group, Reweighted};
 use crate::{Mrcd, RobustError};
 
-/// A column with this share of ties is left out of the distance from the start.
-const HEAVY_TIES: f64 = 0.5;
-
 /// With this share of ties among the kept rows, the estimate has collapsed onto them.
 const COLLAPSED: f64 = 0.6;
 
@@ -94,11 +91,7 @@ impl Robust {
         let mrcd = Mrcd { seed: self.seed, ..Mrcd::default() }.judge(group, 1.0)?;
         let note = "There are fewer than two rows for each continuous variable, so rows were judged \
                     by `mrcd`, which gives no p-values.";
-        let notes = if mrcd.notes.is_empty() || mrcd.cutoff.is_finite() {
-            vec![note.into()]
-        } else {
-            mrcd.notes
-        };
+        let notes = if mrcd.cutoff.is_finite() { vec![note.into()] } else { mrcd.notes };
         Ok(Judgement { shrinkage: 0.0, calibration: Calibration::EXACT, notes, ..mrcd })
     }
 }
@@ -118,12 +111,7 @@ impl Method for Robust {
     }
 
     fn judge(&self, group: &mut Group, share: f64) -> Result<Judgement, RobustError> {
-        let mut notes = Vec::new();
-        for column in (0..group.dimension()).rev() {
-            if group.ties(column, HEAVY_TIES, |_| true).is_some() {
-                notes.insert(0, leave_out(group, column, &group.heavy_ties(column)));
-            }
-        }
+        let mut notes = group.leave_out_tied_columns();
         let (mut coverage, mut raised_for) = (self.coverage, None);
         let judgement = loop {
             if group.dimension() == 0 {
@@ -143,37 +131,16 @@ impl Method for Robust {
             if coverage < RAISED_COVERAGE {
                 (coverage, raised_for) = (RAISED_COVERAGE, Some(error));
             } else {
-                notes.push(leave_out(group, column, &error));
+                notes.push(group.leave_out_for(column, &error));
                 (coverage, raised_for) = (self.coverage, None);
             }
         };
-        let raised =
-            |error| format!("The coverage was raised to {coverage}, because {}.", cause(&error));
+        let raised = |error: RobustError| {
+            format!("The coverage was raised to {coverage}, because {}.", error.cause())
+        };
         notes.extend(raised_for.map(raised));
         notes.extend_from_slice(&judgement.notes);
         Ok(Judgement { notes, ..judgement })
-    }
-}
-
-/// Takes a column out of the distance, and says why.
-fn leave_out(group: &mut Group, column: usize, error: &RobustError) -> String {
-    let name = group.names[column].clone();
-    group.leave_out(column);
-    format!(
-        "Column `{name}` was left out of the distance and checked only for gross errors, because {}.",
-        cause(error)
-    )
-}
-
-fn cause(error: &RobustError) -> String {
-    match error {
-        RobustError::HeavyTies { column, share, .. } => {
-            format!("{:.0}% of the rows are tied in `{column}`", 100.0 * share)
-        }
-        RobustError::ExactFit { hyperplane, share } => {
-            format!("{:.0}% of the rows have {hyperplane}", 100.0 * share)
-        }
-        error => error.to_string(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! From verdicts on rows to moments. The weights are frozen, so deviances of nested models nest.
 
-use sepset_core::{Blocks, Calibration, Moments, Result, Scatter, Table};
+use sepset_core::{Blocks, Calibration, Error, Moments, Result, Scatter, Table};
 use sepset_linalg::Matrix;
 
 use super::{Assessment, Judgement};
@@ -28,7 +28,16 @@ impl Assessment {
         if let Err(error) = moments.check() {
             moments = Moments::of(table, scatter);
             moments.check()?;
-            notes.push(format!("Every row was kept, because without those in doubt {error}."));
+            let loss = match error {
+                Error::Constant(column) => format!("`{column}` would be constant"),
+                Error::Collinear { column, .. } => {
+                    format!("`{column}` would be collinear with other columns")
+                }
+                _ => "too few would remain".to_owned(),
+            };
+            notes.push(format!(
+                "The estimate keeps every row, because without those in doubt {loss}."
+            ));
             suspects.iter_mut().for_each(|suspect| suspect.excluded = false);
         } else {
             moments.set_aside = set_aside;

@@ -10,7 +10,30 @@ use crate::{Hyperplane, RobustError};
 /// A sample of this many rows tells whether ties are worth counting in full.
 const GLANCE: usize = 200;
 
+/// A column with this share of ties has no robust spread.
+const HEAVY_TIES: f64 = 0.5;
+
 impl Group {
+    /// Takes the columns with heavy ties out of the distance, and returns a note on each.
+    pub fn leave_out_tied_columns(&mut self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for column in (0..self.dimension()).rev() {
+            if self.ties(column, HEAVY_TIES, |_| true).is_some() {
+                notes.insert(0, self.leave_out_for(column, &self.heavy_ties(column)));
+            }
+        }
+        notes
+    }
+
+    /// Takes a column out of the distance, and says why.
+    pub fn leave_out_for(&mut self, column: usize, error: &RobustError) -> String {
+        let (name, cause) = (self.names[column].clone(), error.cause());
+        self.leave_out(column);
+        format!(
+            "Column `{name}` was left out of the distance and checked only for gross errors, because {cause}."
+        )
+    }
+
     /// The share of the included observations that have their cell's commonest value, if it is at
     /// least `least`, which is a fifth or more.
     pub fn ties(&self, column: usize, least: f64, include: impl Fn(usize) -> bool) -> Option<f64> {
