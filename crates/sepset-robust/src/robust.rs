@@ -66,22 +66,22 @@ impl Robust {
         let Reweighted { kept, fit, squared, discoveries, truncation } =
             Reweighted::of(group, coverage, rate, self.seed)?;
         let collapsed = |&column: &usize| group.ties(column, COLLAPSED, |row| kept[row]).is_some();
-        if kept.contains(&false)
-            && let Some(column) = (0..group.dimension()).find(collapsed)
-        {
+        let all_kept = !kept.contains(&false);
+        if !all_kept && let Some(column) = (0..group.dimension()).find(collapsed) {
             return Err(group.heavy_ties(column));
         }
         let (law, cut) = (fit.law(), truncation);
+        // In small samples a χ² test rejects too often. Where the answer is no longer that of maximum
+        // likelihood anyway, Bartlett's correction removes the excess.
+        let bartlett = if all_kept { 1.0 } else { 1.0 + (law.dimension + 0.5) / law.df };
+        let factors =
+            Blocks::new(1.0, bartlett * cut.kept / cut.second, bartlett * cut.kept / cut.fourth);
         Ok(Judgement {
             flagged: kept.iter().map(|kept| !kept).collect(),
             law: Some(law),
             shape: Some(fit.shape.factor),
             consistency: cut.consistency(),
-            calibration: Calibration::scaled(Blocks::new(
-                1.0,
-                cut.kept / cut.second,
-                cut.kept / cut.fourth,
-            )),
+            calibration: Calibration::scaled(factors),
             ..Judgement::new(squared, discoveries.cutoff(&group.values, law, rate), fit.centers)
         })
     }

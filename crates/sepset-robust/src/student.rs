@@ -63,7 +63,8 @@ impl Student {
         let share = |row| 1.0 - group.counts[group.cell(row)].recip().min(1.0);
         let standardize = |squared: &mut [f64]| {
             for (row, squared) in squared.iter_mut().enumerate() {
-                *squared = if share(row) > 0.0 { *squared / share(row) } else { f64::NAN };
+                *squared =
+                    if share(row) > 0.0 { (*squared / share(row)).min(1e250) } else { f64::NAN };
             }
         };
         let identity = Cholesky::of(&Matrix::identity(group.dimension())).unwrap_or_default();

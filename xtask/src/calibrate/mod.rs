@@ -2,6 +2,7 @@
 
 mod edges;
 mod factors;
+mod paper;
 
 use rand_distr::{Distribution, StandardNormal};
 use sepset::linalg::{Cholesky, Matrix};
@@ -26,6 +27,8 @@ enum Simulation {
     Size,
     /// How often it finds a weak edge, beside maximum likelihood
     Power,
+    /// Kuhnt and Becker's study: the graphs found, the cells named, and the cost of trimming them
+    Paper,
 }
 
 pub fn run(Args { simulation, effort }: Args) -> Result {
@@ -33,6 +36,7 @@ pub fn run(Args { simulation, effort }: Args) -> Result {
         Simulation::Factors => factors::print(effort),
         Simulation::Size => edges::print_sizes(effort),
         Simulation::Power => edges::print_power(effort),
+        Simulation::Paper => paper::print(effort),
     }
 }
 

@@ -30,7 +30,10 @@ impl Start {
             return Err(group.degeneracy(residuals, &raw.sums, column));
         }
         let factors = McdFactors::new(df + 1.0, dimension, coverage);
-        let cutoff = factors.cutoff * factors.raw * h / (h - 1.0);
+        // Reweighting takes good rows back, but not outliers out. So in small samples the cut-off is
+        // only half way, on the log scale, from its limit to the one that keeps 97.5% of clean rows.
+        let limit = McdFactors::limit(dimension, 1.0).cutoff;
+        let cutoff = (limit * factors.cutoff).sqrt() * factors.raw * h / (h - 1.0);
         centers.add_outer(1.0, &vec![1.0; centers.rows()], &raw.shape.center);
         let mut distances = group.distances(&centers, &raw.shape.factor);
         if !group.has_cells() {

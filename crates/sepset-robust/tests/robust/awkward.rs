@@ -52,7 +52,10 @@ fn nothing_panics_or_gives_nan_and_robust_answers_wherever_ml_does() {
                     let numbers =
                         [moments.scatter.as_slice(), moments.means.as_slice(), &[factors.total()]]
                             .concat();
-                    assert!(numbers.iter().all(|number| number.is_finite()), "{name}, seed {seed}");
+                    assert!(
+                        numbers.iter().all(|number| number.is_finite()),
+                        "{name}, seed {seed}: {numbers:?}"
+                    );
                     assert!(moments.check().is_ok(), "{name}, seed {seed}");
                 }
                 Err(error) => assert!(

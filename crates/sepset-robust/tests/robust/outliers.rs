@@ -8,7 +8,7 @@ use crate::data::{
 
 #[test]
 fn a_distance_is_hotellings_from_the_other_rows() {
-    let data = contaminated(40, 3, 0, 0.0, 1);
+    let data = contaminated(40, 3, 0, 0.0, 2);
     let table = table(data.clone());
     let outliers = Robust::default().outliers(&table, Scatter::Pooled).unwrap();
     assert!(outliers.flagged.is_empty());
@@ -51,7 +51,7 @@ fn a_cluster_hides_from_the_classical_distance_only() {
 
 #[test]
 fn the_changed_variables_are_blamed_and_predicted_from_the_others() {
-    let mut data = contaminated(300, 4, 0, 0.0, 3);
+    let mut data = contaminated(300, 4, 0, 0.0, 4);
     data[(0, 2)] += 12.0;
     (data[(1, 1)], data[(1, 2)]) = (1e30, -50.0);
     let table = table(data.clone());

@@ -68,7 +68,9 @@ fn a_zero_inflated_column_is_left_out_but_checked_for_gross_errors() {
 #[test]
 fn an_exact_fit_raises_the_coverage() {
     let mut values = contaminated(400, 3, 8, 30.0, 6);
-    (180..400).for_each(|row| values[(row, 2)] = values[(row, 1)]);
+    let offset = |row: usize| if row < 180 { values[(row, 2)].sin().signum() } else { 0.0 };
+    let offsets: Vec<f64> = (0..400).map(offset).collect();
+    (0..400).for_each(|row| values[(row, 2)] = values[(row, 1)] + offsets[row]);
     let moments = robust(&table(values));
     assert!(
         mentions(&moments.notes, &["raised to 0.75", "55% of the rows have `y2` = 0 + 1·`y1`"]),
