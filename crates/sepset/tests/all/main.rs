@@ -4,3 +4,4 @@ mod cg;
 mod io;
 mod mag;
 mod robust;
+mod search;
