@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use sepset::graph::Graph;
+use sepset::graph::{Graph, formats};
 use sepset::{Model, Registry};
 
 use crate::failure::Failure;
@@ -15,8 +15,14 @@ pub fn in_file(path: &Path, error: impl Display) -> Failure {
     Failure::Input(format!("{}: {error}", path.display()))
 }
 
+/// The graph of the observed variables: latent and selection variables are integrated out.
 pub fn read_graph(path: &Path) -> Result<Graph, Failure> {
-    sepset::io::read_text(path)?.parse().map_err(|error| in_file(path, error))
+    let document =
+        formats::parse(&sepset::io::read_text(path)?).map_err(|error| in_file(path, error))?;
+    if !document.has_roles() {
+        return Ok(document.graph);
+    }
+    Ok(document.to_mag().map_err(|error| in_file(path, error))?.into_graph())
 }
 
 pub fn read_model(path: &Path, registry: &Registry) -> Result<Arc<dyn Model>, Failure> {

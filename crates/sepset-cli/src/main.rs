@@ -5,6 +5,7 @@ mod context;
 mod data;
 mod failure;
 mod files;
+mod load;
 mod options;
 
 use std::io::Write;

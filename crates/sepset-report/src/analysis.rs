@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use sepset_core::{Fit, Moments, Outcome, Test};
 use sepset_graph::{Edge, Graph};
 use sepset_io::DataSummary;
+use sepset_study::Bootstrap;
 use serde::Serialize;
+
+use crate::charts::Distances;
 
 /// One data set, analysed under one or more estimators.
 #[derive(Clone, Debug)]
@@ -33,6 +36,10 @@ pub struct Run {
     pub homogeneity: Option<Test>,
     /// The search, if the graph was not given.
     pub search: Option<SearchRecord>,
+    /// How often each edge returned on resamples, if that was asked for.
+    pub bootstrap: Option<Bootstrap>,
+    /// Each row's robust and classical distance, if they are to be plotted.
+    pub distances: Vec<(RowName, Distances)>,
 }
 
 /// How a graph was selected.

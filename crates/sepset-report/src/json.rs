@@ -3,7 +3,8 @@
 use sepset_core::{Result, Test};
 use serde_json::{Value, json};
 
-use crate::{Analysis, Run, SearchRecord};
+use crate::text::uncertainty::Uncertainty;
+use crate::{Analysis, Cell, Grid, Run, SearchRecord};
 
 /// The version of these reports. The model inside has its own.
 const VERSION: u32 = 1;
@@ -28,6 +29,19 @@ pub fn report(analysis: &Analysis) -> Result<Value> {
 pub fn count(value: f64) -> Value {
     let whole = (value - value.round()).abs() < 1e-7 && value.abs() < 9e15;
     if whole { json!(value.round() as i64) } else { json!(value) }
+}
+
+/// A table as a list of objects, keyed by its headings. An empty cell is null.
+pub fn records(grid: &Grid) -> Value {
+    let value = |cell: &Cell| match cell.value {
+        Some(number) if number.fract() == 0.0 => count(number),
+        Some(number) => json!(number),
+        None => json!(Some(&cell.text).filter(|text| !text.is_empty())),
+    };
+    let record = |row: &Vec<Cell>| {
+        Value::Object(grid.header.iter().cloned().zip(row.iter().map(value)).collect())
+    };
+    grid.rows.iter().map(record).collect()
 }
 
 fn merge(target: &mut Value, fields: Value) {
@@ -61,6 +75,7 @@ fn run(run: &Run) -> Result<Value> {
         "p_value": fit.test().and_then(|test| test.p_value()),
         "aic": fit.aic(),
         "bic": fit.bic(),
+        "vertices": fit.graph.names(),
         "edges": edges.collect::<Value>(),
         "calibration": fit.sample.calibration,
         "set_aside": run.set_aside.iter().map(|row| row.row).collect::<Value>(),
@@ -96,6 +111,12 @@ fn run(run: &Run) -> Result<Value> {
     }
     if let Some(record) = &run.search {
         merge(&mut fields, search(record));
+    }
+    if let Some(uncertainty) = Uncertainty::of(run) {
+        fields["uncertainty"] = json!(uncertainty);
+    }
+    if let Some(bootstrap) = &run.bootstrap {
+        fields["bootstrap"] = json!(bootstrap);
     }
     fields["model"] = fit.model.save()?;
     Ok(fields)

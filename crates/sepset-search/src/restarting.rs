@@ -59,15 +59,21 @@ impl Restarting {
         let mut others: Vec<_> = low
             .starts(search.criterion, self.effort, search.seed)
             .iter()
-            .map(|graph| (search.open(graph), None))
+            .map(|graph| (search.open(graph).ok(), None))
             .collect();
         if low.graph().len() <= DESCENT_LIMIT {
-            others.push((search.open_high(), Some(MoveKind::Delete)));
+            // With more parameters than rows, a descent is long and ends among memorised cells.
+            let most_parameters = low.sample().n.max(500.0);
+            let high = search
+                .open_high()
+                .ok()
+                .filter(|high| high.summary().parameters.total() <= most_parameters);
+            others.push((high, Some(MoveKind::Delete)));
         }
         // A start that cannot be fitted is only a start fewer.
         let opened = others
             .into_iter()
-            .filter_map(|(scorer, kind)| Some((Walk::new(search, scorer.ok()?), kind)));
+            .filter_map(|(scorer, kind)| Some((Walk::new(search, scorer?), kind)));
         Ok([(Walk::new(search, low), Some(MoveKind::Add))].into_iter().chain(opened).collect())
     }
 }

@@ -1,11 +1,15 @@
 //! From data as they were read to a result that is ready to report.
 
+use sepset_cg::Formula;
 use sepset_core::{
-    Error, Estimator, Family, Fit, FitOptions, Moments, Needs, Pipeline, Result, Scatter, Test,
+    Error, Estimator, Family, Fit, FitOptions, Moments, Needs, Pipeline, Result, Scatter, Schema,
+    Settings, Table, Test,
 };
 use sepset_graph::Graph;
 use sepset_io::Content;
+use sepset_report::charts::Distances;
 use sepset_report::{RowName, Run, SearchRecord};
+use sepset_study::{bootstrap, bootstrap_covariance};
 
 /// What to compute besides the fit. By default, nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,6 +18,16 @@ pub struct Extras {
     pub fit: FitOptions,
     /// The test of each edge, which costs a refit.
     pub edge_tests: bool,
+    /// The number of bootstrap resamples on which a search is repeated.
+    pub resamples: Option<usize>,
+}
+
+/// The variables of rows or moments.
+pub fn schema(content: &Content) -> &Schema {
+    match content {
+        Content::Rows(table) => table.schema(),
+        Content::Moments(moments) => &moments.schema,
+    }
 }
 
 /// Estimates and checks the moments. Moments that were read or streamed are used as they are.
@@ -47,6 +61,14 @@ pub fn select(content: &Content, pipeline: &Pipeline, extras: Extras) -> Result<
     if extras.edge_tests && selection.outcome.finished {
         run.edge_tests = test_edges(&*pipeline.family, &run, pipeline.criterion.needs())?;
     }
+    if let Some(resamples) = extras.resamples.filter(|_| selection.outcome.finished) {
+        run.bootstrap = Some(match content {
+            Content::Rows(table) => bootstrap(&pipeline, table, &run.fit.graph, resamples),
+            Content::Moments(moments) => {
+                bootstrap_covariance(&pipeline, moments, &run.fit.graph, resamples)
+            }
+        }?);
+    }
     run.search = Some(SearchRecord {
         class: pipeline.family.name().to_owned(),
         criterion: pipeline.criterion.name().to_owned(),
@@ -73,21 +95,67 @@ pub fn fit_graph(
     let fit =
         family.fit(&moments, &graph.on_vertices_of(moments.schema.empty_graph())?, extras.fit)?;
     let mut run = run(content, estimator, moments, fit);
+    if family.scatter() == Scatter::PerCell {
+        run.homogeneity = sepset_cg::test_homogeneity(&run.moments, &run.fit.graph).ok();
+    }
     if extras.edge_tests {
         run.edge_tests = test_edges(family, &run, Needs::TEST)?;
     }
     Ok(run)
 }
 
+/// Fits a hierarchical model. Variables that it does not name are independent of all others.
+///
+/// # Errors
+/// As [`moments`], and if the formula breaks a rule or its model has no MLE.
+pub fn fit_formula(
+    content: &Content,
+    estimator: &dyn Estimator,
+    formula: &str,
+    extras: Extras,
+) -> Result<Run> {
+    let formula = Formula::parse(formula, schema(content))?;
+    let moments = moments(content, estimator, formula.scatter())?;
+    moments.check()?;
+    let fit = sepset_cg::fit_formula(&moments, &formula, extras.fit)?;
+    Ok(run(content, estimator, moments, fit))
+}
+
+/// Each row's distance under a run's estimator beside its classical one; none under `ml`.
+///
+/// # Errors
+/// If the estimator fails.
+pub fn distances(
+    table: &Table,
+    run: &Run,
+    settings: &Settings,
+) -> Result<Vec<(RowName, Distances)>> {
+    if run.estimator == "ml" {
+        return Ok(Vec::new());
+    }
+    let mut settings = settings.clone();
+    settings.estimator.clone_from(&run.estimator);
+    let scatter =
+        if run.moments.cell_scatters.is_some() { Scatter::PerCell } else { Scatter::Pooled };
+    let outliers = sepset_robust::detector(&settings)?.outliers(table, scatter)?;
+    let distances = |row| {
+        let (robust, classical) = outliers.distances(table, row);
+        let is_outlier = outliers.flagged.binary_search(&row).is_ok();
+        Some((
+            row_name(table, row),
+            Distances { classical: classical?, robust: robust?, is_outlier },
+        ))
+    };
+    Ok((0..table.rows()).filter_map(distances).collect())
+}
+
+fn row_name(table: &Table, row: usize) -> RowName {
+    RowName { row: table.row_number(row), label: table.label(row).map(str::to_owned) }
+}
+
 fn run(content: &Content, estimator: &dyn Estimator, moments: Moments, fit: Fit) -> Run {
     let set_aside = match content {
-        Content::Rows(table) => {
-            let name = |&row: &usize| RowName {
-                row: table.row_number(row),
-                label: table.label(row).map(str::to_owned),
-            };
-            moments.set_aside.iter().map(name).collect()
-        }
+        Content::Rows(table) => moments.set_aside.iter().map(|&row| row_name(table, row)).collect(),
         Content::Moments(_) => Vec::new(),
     };
     Run {
@@ -98,6 +166,8 @@ fn run(content: &Content, estimator: &dyn Estimator, moments: Moments, fit: Fit)
         edge_tests: Vec::new(),
         homogeneity: None,
         search: None,
+        bootstrap: None,
+        distances: Vec::new(),
     }
 }
 

@@ -15,18 +15,28 @@
 //! # Ok::<(), sepset::Error>(())
 //! ```
 
+#[cfg(feature = "report")]
 pub mod analyze;
+#[cfg(feature = "report")]
+pub mod predict;
 mod registry;
 
 pub use registry::registry;
+#[cfg(feature = "cg")]
 pub use sepset_cg as cg;
 pub use sepset_core::*;
+#[cfg(feature = "cg")]
 pub use sepset_ggm as ggm;
 pub use sepset_graph as graph;
+#[cfg(feature = "io")]
 pub use sepset_io as io;
 pub use sepset_linalg as linalg;
+#[cfg(feature = "mag")]
 pub use sepset_mag as mag;
+#[cfg(feature = "report")]
 pub use sepset_report as report;
+#[cfg(feature = "robust")]
 pub use sepset_robust as robust;
 pub use sepset_search as search;
+#[cfg(feature = "study")]
 pub use sepset_study as study;

@@ -1,30 +1,21 @@
 //! The registry of every part that sepset comes with.
 
-#![allow(unused_imports, dead_code)]
-
 use std::sync::Arc;
 
 use sepset_core::{Ml, Registry, Settings};
 use sepset_search::{Restarting, annealing};
 
-fn register(_: &mut Registry) {}
-
-/// Every estimator, class, criterion, strategy and model format, by name. Add your own to it.
+/// Every estimator, class, criterion, strategy and model format of the enabled features, by name.
+/// Add your own to it.
 pub fn registry() -> Registry {
     let mut registry = Registry::default();
     registry.estimators.add("ml", |_| Ok(Arc::new(Ml)));
-    {
-        use sepset_robust::*;
-        register(&mut registry);
-    }
-    {
-        use sepset_cg::*;
-        register(&mut registry);
-    }
-    {
-        use sepset_mag::*;
-        register(&mut registry);
-    }
+    #[cfg(feature = "robust")]
+    sepset_robust::register(&mut registry);
+    #[cfg(feature = "cg")]
+    sepset_cg::register(&mut registry);
+    #[cfg(feature = "mag")]
+    sepset_mag::register(&mut registry);
     sepset_search::register(&mut registry);
 
     // Directed classes have plateaus of equivalent graphs, on which hill climbing stalls.

@@ -1,9 +1,9 @@
 //! `sepset fit`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use sepset::analyze;
 use sepset::report::Analysis;
+use sepset::{Scatter, Settings, analyze};
 
 use super::analysis::{OutputArgs, load};
 use crate::context::Context;
@@ -23,8 +23,14 @@ pub struct Args {
     #[command(flatten)]
     data: DataArgs,
     /// The graph; any arrowhead or circle makes it a Gaussian ancestral graph
-    #[arg(long, value_name = "FILE")]
-    graph: PathBuf,
+    #[arg(long, value_name = "FILE", required_unless_present = "formula")]
+    graph: Option<PathBuf>,
+    /// A hierarchical model, as discrete / linear / quadratic generators
+    #[arg(long = "model", value_name = "FORMULA", conflicts_with_all = ["graph", "heterogeneous"])]
+    formula: Option<String>,
+    /// How an ancestral graph is fitted; auto starts with icf and turns to direct where that is slow
+    #[arg(long, default_value = "auto", value_parser = ["auto", "icf", "direct"])]
+    maximizer: String,
     #[command(flatten)]
     model: ModelArgs,
     #[command(flatten)]
@@ -32,21 +38,55 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &mut Context) -> Result<(), Failure> {
-    let settings = args.model.settings(context)?;
-    let estimator = context.registry.estimators.make(&settings.estimator, &settings)?;
-    let graph = context.read(|| read_graph(&args.graph))?;
+    args.output.check([&args.data.path].into_iter().chain(&args.graph), 1)?;
+    let mut settings = args.model.settings(context)?;
+    settings.maximizer.clone_from(&args.maximizer);
+    let analysis = match &args.graph {
+        Some(path) => fit_graph(&args, path, &settings, context)?,
+        None => {
+            fit_formula(&args, args.formula.as_deref().unwrap_or_default(), &settings, context)?
+        }
+    };
+    args.output.deliver(&analysis, context)
+}
+
+fn fit_graph(
+    args: &Args,
+    path: &Path,
+    settings: &Settings,
+    context: &mut Context,
+) -> Result<Analysis, Failure> {
+    let estimator = context.registry.estimators.make(&settings.estimator, settings)?;
+    let graph = context.read(|| read_graph(path))?;
     let family = context
         .registry
         .families
-        .make(if graph.is_undirected() { "undirected" } else { "mag" }, &settings)?;
+        .make(if graph.is_undirected() { "undirected" } else { "mag" }, settings)?;
     let mut options = args.data.options();
     if options.columns.is_empty() {
         options.columns = graph.names().to_vec();
     }
-    let accumulator = estimator.accumulator(family.scatter()).filter(|_| !args.output.needs_rows());
-    let data = load(&args.data.path, &options, accumulator, context)?;
+    let data = load(&args.data.path, &options, estimator.accumulator(family.scatter()), context)?;
     let extras = args.output.extras(&args.model, &data.content, 1, context);
-    let run = context
+    let mut run = context
         .compute(|| analyze::fit_graph(&data.content, &*estimator, &*family, &graph, extras))?;
-    args.output.deliver(&Analysis { data: data.summary, runs: vec![run] }, context)
+    args.output.add_distances(&mut run, &data.content, settings)?;
+    Ok(Analysis { data: data.summary, runs: vec![run] })
+}
+
+fn fit_formula(
+    args: &Args,
+    formula: &str,
+    settings: &Settings,
+    context: &mut Context,
+) -> Result<Analysis, Failure> {
+    let estimator = context.registry.estimators.make(&settings.estimator, settings)?;
+    let options = args.data.options();
+    // Whether the formula needs each cell's scatter is known only once the columns are typed.
+    let data = load(&args.data.path, &options, estimator.accumulator(Scatter::PerCell), context)?;
+    let extras = args.output.extras(&args.model, &data.content, 1, context);
+    let mut run =
+        context.compute(|| analyze::fit_formula(&data.content, &*estimator, formula, extras))?;
+    args.output.add_distances(&mut run, &data.content, settings)?;
+    Ok(Analysis { data: data.summary, runs: vec![run] })
 }

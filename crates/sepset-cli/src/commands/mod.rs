@@ -6,6 +6,7 @@ mod fit;
 mod graph;
 mod influence;
 mod outliers;
+mod predict;
 mod select;
 mod simulate;
 mod study;
@@ -33,6 +34,8 @@ pub enum Command {
     Describe(describe::Args),
     /// Draw rows from a saved model, as CSV
     Simulate(simulate::Args),
+    /// Predict a variable, or score rows, with a saved model
+    Predict(predict::Args),
     /// Simulate how contamination changes the selected graph
     Study(study::Args),
     /// Check, query, convert and draw graphs
@@ -54,6 +57,7 @@ impl Command {
             Self::Influence(args) => influence::run(args, context),
             Self::Describe(args) => describe::run(args, context),
             Self::Simulate(args) => simulate::run(args, context),
+            Self::Predict(args) => predict::run(args, context),
             Self::Study(args) => study::run(args, context),
             Self::Graph(args) => graph::run(args, context),
             Self::Completions { shell } => {

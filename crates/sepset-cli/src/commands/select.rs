@@ -59,13 +59,16 @@ fn run(
     mut settings: Settings,
     context: &mut Context,
 ) -> Result<(), Failure> {
+    let inputs =
+        [&args.data.path].into_iter().chain(&args.search.start).chain(&args.search.knowledge);
+    args.output.check(inputs, estimators.len())?;
     let mut pipeline = args.search.pipeline(&mut settings, context)?;
-    let needs_rows =
-        estimators.len() > 1 || args.search.bootstrap.is_some() || args.output.needs_rows();
+    let needs_rows = estimators.len() > 1 || args.search.bootstrap.is_some();
     let accumulator =
         pipeline.estimator.accumulator(pipeline.family.scatter()).filter(|_| !needs_rows);
     let data = load(&args.data.path, &args.data.options(), accumulator, context)?;
-    let extras = args.output.extras(&args.model, &data.content, estimators.len(), context);
+    let mut extras = args.output.extras(&args.model, &data.content, estimators.len(), context);
+    extras.resamples = args.search.bootstrap;
 
     pipeline.control = context.control()?;
     let make = |name: &&str| {
@@ -78,6 +81,9 @@ fn run(
             .map(|pipeline| analyze::select(&data.content, pipeline, extras))
             .collect()
     });
-    let runs = runs.into_iter().collect::<sepset::Result<_>>()?;
+    let mut runs: Vec<_> = runs.into_iter().collect::<sepset::Result<_>>()?;
+    for run in &mut runs {
+        args.output.add_distances(run, &data.content, &settings)?;
+    }
     args.output.deliver(&Analysis { data: data.summary, runs }, context)
 }

@@ -16,13 +16,18 @@ use crate::{Analysis, Grid, Section};
 /// The whole report of `fit`, `select` or `compare`.
 pub fn sections(analysis: &Analysis) -> Vec<Section> {
     let mut sections = vec![data::section(&analysis.data)];
+    let bootstraps: Vec<_> = analysis.runs.iter().flat_map(|run| &run.bootstrap).collect();
     if let [run] = &analysis.runs[..] {
         sections.extend(model::estimator_section(run));
+        sections.push(model::edge_section(run));
+        sections.extend(uncertainty::sections(run));
+        sections.extend(bootstrap::section(&bootstraps));
+        sections.push(model::fit_section(run));
         sections.extend(search::section(run));
-        sections.extend([model::edge_section(run), model::fit_section(run)]);
         sections.extend(parameters::sections(&run.fit));
     } else {
         sections.extend(comparison::sections(analysis));
+        sections.extend(bootstrap::section(&bootstraps));
     }
     sections
 }

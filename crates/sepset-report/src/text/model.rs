@@ -2,7 +2,7 @@
 
 use sepset_core::{Calibration, Test};
 
-use crate::number::{self, counted};
+use crate::number::counted;
 use crate::{Cell, Grid, RowName, Run, Section};
 
 /// How many rows that were set aside are named.
@@ -14,19 +14,10 @@ pub fn estimator_section(run: &Run) -> Option<Section> {
     if run.estimator == "ml" {
         return None;
     }
-    let suspects = moments.suspect_cells.iter().map(|suspect| {
-        let action = if suspect.excluded { "excluded" } else { "kept" };
-        vec![
-            suspect.cell.as_str().into(),
-            Cell::count(suspect.count),
-            action.into(),
-            suspect.reason.as_str().into(),
-        ]
-    });
     let section = Section::new(format!("Estimator {}", run.estimator))
         .paragraph(rows_set_aside(&run.set_aside))
         .paragraphs(calibration(moments.calibration))
-        .table(Grid::new(["suspect cell", "rows", "action", "why"], suspects).showing(20));
+        .table(super::outliers::cell_table(&moments.suspect_cells).showing(20));
     Some(section.paragraphs(&moments.notes))
 }
 
@@ -146,18 +137,10 @@ pub(crate) fn fit_table<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Grid {
 /// How well the model fits.
 pub fn fit_section(run: &Run) -> Section {
     let fit = &run.fit;
-    let homogeneity = run.homogeneity.and_then(|test| {
-        let (deviance, df) = (number::fixed(test.deviance, 2), number::count(test.df));
-        Some(format!(
-            "Test of one covariance for all cells: deviance {deviance} on {df} df, p-value {}.",
-            number::p_value(test.p_value()?)
-        ))
-    });
     let against =
         if fit.deviance.is_some() { " The deviance is against the saturated model." } else { "" };
     Section::new("Fit")
         .paragraph(format!("{} ({}).{against}", fit.description.trim_end_matches('.'), fit.status))
         .table(fit_table([run]))
-        .paragraphs(homogeneity)
         .paragraphs(&fit.notes)
 }
