@@ -99,6 +99,7 @@ impl DataArgs {
         let format = &self.format;
         ReadOptions {
             columns: self.columns.clone(),
+            choose: None,
             exclude: self.exclude.clone(),
             discrete: self.discrete.clone(),
             continuous: self.continuous.clone(),

@@ -145,7 +145,7 @@ impl<'a> MatrixReader<'a> {
     pub fn finish(self, format: &str) -> Result<(DataSummary, Moments)> {
         let (options, size) = (self.options, self.names.len());
         if self.entries.is_empty() {
-            return Err(Problem::Empty);
+            return Err(if size == 0 { Problem::OneColumn } else { Problem::Empty });
         }
         if !options.discrete.is_empty() || options.weights.is_some() || options.label.is_some() {
             return Err(Problem::Options(

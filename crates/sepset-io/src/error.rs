@@ -46,6 +46,8 @@ pub enum Problem {
     Format(String),
     #[error("there are no data rows; the file needs a row of names and rows of values below it")]
     Empty,
+    #[error("only one column was found; say what separates the fields, as in `--delimiter space`")]
+    OneColumn,
     #[error(
         "line {line} is not UTF-8 text; name the encoding, as in `--encoding windows-1252`, or save the file as UTF-8"
     )]

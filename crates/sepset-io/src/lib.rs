@@ -19,7 +19,7 @@ mod write;
 
 pub use error::{Place, Problem, ReadError};
 pub use knowledge::{parse_knowledge, read_knowledge};
-pub use options::{Decimal, Header, ReadOptions, Spellings};
+pub use options::{ColumnChooser, Decimal, Header, ReadOptions, Spellings};
 pub use read::{Content, Data, describe, read, read_bytes, read_streaming, read_text};
 pub use summary::{ColumnSummary, DataSummary, Level, Role};
 pub use write::write_csv;

@@ -1,10 +1,14 @@
 //! What the user can say about a file.
 
+use std::sync::Arc;
+
 /// How to read a data file. The default works everything out from the file.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     /// The columns to use, in this order. Default: all.
     pub columns: Vec<String>,
+    /// Chooses the columns once their names are known, if `columns` is empty. Default: none.
+    pub choose: Option<ColumnChooser>,
     /// Columns to leave out. Default: none.
     pub exclude: Vec<String>,
     /// Columns that are discrete whatever they hold. Default: those with text.
@@ -35,6 +39,37 @@ pub struct ReadOptions {
     pub spellings: Spellings,
     /// The sheet of a workbook. Default: the first visible one.
     pub sheet: Option<String>,
+}
+
+type Chooser = dyn Fn(&[String]) -> Vec<String> + Send + Sync;
+
+/// A function from the names in a file's header to the columns to use. Choosing none uses all.
+#[derive(Clone)]
+pub struct ColumnChooser(Arc<Chooser>);
+
+impl ColumnChooser {
+    /// Wraps the function.
+    pub fn new(choose: impl Fn(&[String]) -> Vec<String> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(choose))
+    }
+}
+
+impl std::fmt::Debug for ColumnChooser {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("ColumnChooser")
+    }
+}
+
+impl ReadOptions {
+    /// The columns that were asked for, given the header; none if all are to be used.
+    pub(crate) fn wanted(&self, header: &[String]) -> Vec<String> {
+        match &self.choose {
+            Some(ColumnChooser(choose)) if self.columns.is_empty() => {
+                choose(&header.iter().filter(|name| !name.is_empty()).cloned().collect::<Vec<_>>())
+            }
+            _ => self.columns.clone(),
+        }
+    }
 }
 
 /// A decimal mark.

@@ -31,6 +31,15 @@ pub enum Content {
     Moments(Moments),
 }
 
+impl Content {
+    pub(crate) fn with_variables(&self, variables: &[usize]) -> Result<Self> {
+        Ok(match self {
+            Self::Rows(table) => Self::Rows(table.select_variables(variables)?),
+            Self::Moments(moments) => Self::Moments(moments.margin(variables)?),
+        })
+    }
+}
+
 /// Reads delimited text, a workbook, a Parquet file or a covariance matrix. The path `-` is
 /// standard input. Rows with a missing value in a column that is used are dropped.
 ///

@@ -9,7 +9,7 @@ use sepset::study::study::Method;
 
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::files::in_file;
+use crate::files::{in_file, write_whole};
 use crate::options::names;
 
 #[derive(clap::Args)]
@@ -31,11 +31,17 @@ pub struct Args {
     /// Use this level in the study's tests
     #[arg(long)]
     alpha: Option<f64>,
+    /// Save the charts of the study's sweeps, as SVG
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    /// Save the report and its charts as a web page
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Print every figure as CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
     /// Print the study's TOML, to copy and change, instead of running it
-    #[arg(long, conflicts_with_all = ["json", "csv"])]
+    #[arg(long, conflicts_with_all = ["json", "csv", "plot", "report"])]
     template: bool,
 }
 
@@ -53,6 +59,12 @@ pub fn run(args: Args, context: &mut Context) -> Result<(), Failure> {
     let (registry, control) = (sepset::registry(), context.control()?);
     let results =
         context.compute(|| study.run(&registry, &control)).map_err(|error| in_file(path, error))?;
+    if let Some(file) = &args.plot {
+        write_whole(file, text::study::plot(&results)?.as_bytes())?;
+    }
+    if let Some(file) = &args.report {
+        write_whole(file, text::study::page(&results).as_bytes())?;
+    }
     if args.csv {
         return context.stream(|out| Ok(text::study::table(&results).write_csv(out)?));
     }
@@ -72,6 +84,10 @@ fn load(source: &str, path: &Path) -> Result<Study, Failure> {
 
 impl Args {
     fn amend(&self, study: &mut Study, context: &Context) -> Result<(), Failure> {
+        if self.plot.is_some() && !study.has_sweep() {
+            let remedy = "--plot needs a sweep: give a contamination a list of values, sizes, rows or shares";
+            return Err(Failure::Usage(remedy.into()));
+        }
         study.replicates = self.replicates.map_or(study.replicates, |count| count as usize);
         study.seed = context.global.seed.unwrap_or(study.seed);
         if !self.estimator.is_empty() {

@@ -68,6 +68,11 @@ impl Builder {
         self.check_width(record, place)?;
         let (mut complete, mut retyped) = (true, false);
         for (at, column) in self.columns.iter_mut().enumerate() {
+            if let (Kind::Continuous(seen), Some(number)) = (&mut column.kind, record.number(at)) {
+                seen.observe(number);
+                self.row.numbers[at] = number;
+                continue;
+            }
             let field = record.get(at);
             match (&column.kind, &mut self.row.label) {
                 (Kind::Unused, _)
@@ -146,6 +151,9 @@ impl Builder {
             return Err(Problem::LooksLikeCovariance);
         }
         self.collector.take(&mut self.batch, &mut self.columns)?;
+        let remarks: Vec<usize> = (0..self.columns.len())
+            .filter(|&at| self.uses_all && self.columns[at].is_remark())
+            .collect();
 
         let mut summary = self.summary;
         summary.format = match self.notation.decimal {
@@ -155,14 +163,28 @@ impl Builder {
         (summary.n, summary.cells) = (self.collector.n, self.collector.cells());
         let shown =
             |column: &&Column| !column.name.is_empty() || matches!(column.kind, Kind::Label);
+        if summary.rows_dropped > 0 && summary.n < 2.0 && self.collector.needs_rows() {
+            let (rows, blame) = (summary.rows_read, notes::blame(&self.columns));
+            return Err(Problem::Incomplete { rows, complete: rows - summary.rows_dropped, blame });
+        }
+        let mut content = self.collector.finish(&self.batch, &self.columns)?;
+        if !remarks.is_empty() && remarks.len() < self.variables.len() {
+            let kept: Vec<usize> = (0..self.variables.len())
+                .filter(|&at| !remarks.contains(&self.variables[at]))
+                .collect();
+            content = content.map(|content| content.with_variables(&kept)).transpose()?;
+            for at in remarks {
+                let column = &mut self.columns[at];
+                summary.notes.push(format!(
+                    "`{}` has the same text in every row, so it is left out.",
+                    column.name
+                ));
+                column.kind = Kind::Unused;
+            }
+        }
         summary.columns = self.columns.iter().filter(shown).map(Column::summary).collect();
         summary.notes.extend(notes::about(&self.columns, &summary));
-        let complete = summary.rows_read - summary.rows_dropped;
-        if summary.rows_dropped > 0 && summary.n < 2.0 && self.collector.needs_rows() {
-            let blame = notes::blame(&self.columns);
-            return Err(Problem::Incomplete { rows: summary.rows_read, complete, blame });
-        }
-        Ok((summary, self.collector.finish(&self.batch, &self.columns)?))
+        Ok((summary, content))
     }
 }
 

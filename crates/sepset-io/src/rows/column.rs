@@ -81,6 +81,13 @@ impl Column {
         }
     }
 
+    /// Whether it has one and the same text in every row, and was not asked for as a factor.
+    pub fn is_remark(&self) -> bool {
+        self.inferred
+            && self.missing == 0
+            && self.levels().is_some_and(|levels| levels.seen.len() == 1)
+    }
+
     /// Why a field is no finite number.
     pub fn refuse(&self, field: &[u8], place: Place, notation: &Notation) -> Problem {
         let (column, value) = (self.name.clone(), text::excerpt(field));

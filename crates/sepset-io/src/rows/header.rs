@@ -45,6 +45,14 @@ pub(super) fn find(head: &[Record], options: &ReadOptions) -> Result<Layout> {
     if options.header == Header::Find && header.line > 0 && looks_like_data(header, rows) {
         return Err(Problem::NoHeader { line: header.line });
     }
+    let has_gap = |record: &Record| record.get(0).iter().any(|byte| b" \t,;".contains(byte));
+    if header.len() == 1
+        && options.delimiter.is_none()
+        && has_gap(header)
+        && rows.iter().all(has_gap)
+    {
+        return Err(Problem::OneColumn);
+    }
     let names = header.fields().take(header.extent()).map(|name| text::name(name, header.line));
     let mut names = names.collect::<Result<Vec<_>>>()?;
     // NumPy writes its header as a comment.

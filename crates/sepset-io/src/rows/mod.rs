@@ -71,6 +71,14 @@ impl Consumer for RowReader<'_> {
         Ok(())
     }
 
+    #[cfg(feature = "parquet")]
+    fn takes_numbers(&self, column: usize) -> bool {
+        let column = self.builder.as_ref().and_then(|builder| builder.columns.get(column));
+        column.is_some_and(|column| {
+            matches!(column.kind, column::Kind::Continuous(_) | column::Kind::Unused)
+        }) && self.options.missing.is_none()
+    }
+
     fn take_plain(&mut self, text: &[u8]) -> Result<(usize, usize)> {
         self.builder.as_mut().map_or(Ok((0, 0)), |builder| builder.push_plain(text))
     }

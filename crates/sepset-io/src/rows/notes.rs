@@ -36,6 +36,8 @@ pub(super) fn about(columns: &[Column], summary: &DataSummary) -> Vec<String> {
             ));
         }
     }
+    notes.extend(columns.iter().filter_map(|column| lone_levels(column, summary)));
+    notes.extend(unused_counts(columns, summary));
     if 2 * summary.rows_dropped > summary.rows_read {
         notes.push(format!(
             "Missing values remove {} of the {} rows. {}; `--exclude` leaves such columns out.",
@@ -45,6 +47,31 @@ pub(super) fn about(columns: &[Column], summary: &DataSummary) -> Vec<String> {
         ));
     }
     notes
+}
+
+/// A level that one row has, where the others have many, may be a slip of the keyboard.
+fn lone_levels(column: &Column, summary: &DataSummary) -> Option<String> {
+    let levels = &column.levels().filter(|_| column.inferred)?.seen;
+    let lone = levels.iter().filter(|level| level.rows == 1 && level.count <= 1.0);
+    let lone = text::some_of(lone.map(|level| {
+        format!("`{}` in row {}", text::excerpt(level.name.as_bytes()), level.first.row)
+    }));
+    (!lone.is_empty() && summary.n >= 10.0 * levels.len() as f64).then(|| {
+        format!("`{}` has a level that occurs only once; check its spelling: {lone}.", column.name)
+    })
+}
+
+/// A table with one row for each cell and one numeric column is most likely a table of counts.
+fn unused_counts(columns: &[Column], summary: &DataSummary) -> Option<String> {
+    let mut numeric = columns.iter().filter(|column| column.is_numeric());
+    let (only, none) = (numeric.next()?, numeric.next());
+    let has_row_for_each_cell = summary.cells == summary.rows_read - summary.rows_dropped;
+    (only.inferred && none.is_none() && has_row_for_each_cell && summary.cells > 1).then(|| {
+        format!(
+            "Each combination of levels has one row, and `{0}` is treated as continuous; if it counts observations, give `--weights {0}`.",
+            only.name
+        )
+    })
 }
 
 /// The columns with missing values, worst first.

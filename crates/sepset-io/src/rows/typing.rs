@@ -34,6 +34,7 @@ pub(crate) struct Choice {
     continuous: FxHashSet<usize>,
     weights: Option<usize>,
     label: Option<usize>,
+    uses_all: bool,
 }
 
 impl Choice {
@@ -57,7 +58,8 @@ impl Choice {
         if let Some(both) = weights.filter(|&at| discrete.contains(&at) || label == Some(at)) {
             return conflict(both, "to `--weights` and to `--discrete` or `--label`");
         }
-        let mut variables = match &options.columns[..] {
+        let wanted = options.wanted(names);
+        let mut variables = match &wanted[..] {
             [] => named().map(|(at, _)| at).collect(),
             columns => columns.iter().map(find).collect::<Result<Vec<_>, _>>()?,
         };
@@ -74,7 +76,7 @@ impl Choice {
                 limits::VARIABLES
             )));
         }
-        Ok(Self { variables, discrete, continuous, weights, label })
+        Ok(Self { variables, discrete, continuous, weights, label, uses_all: wanted.is_empty() })
     }
 }
 
@@ -85,10 +87,10 @@ pub(super) fn plan(
     options: &ReadOptions,
 ) -> Result<Plan> {
     let Layout { names, mut notes, .. } = layout;
-    let Choice { mut variables, discrete, continuous, weights, mut label } =
+    let Choice { mut variables, discrete, continuous, weights, mut label, uses_all } =
         Choice::resolve(&names, options)?;
     let mut notation = Notation::new(options);
-    let uses_all = options.columns.is_empty();
+
     let mut columns: Vec<Column> = names.into_iter().map(Column::new).collect();
     let mut used = vec![false; columns.len()];
     variables.iter().for_each(|&at| used[at] = true);

@@ -8,13 +8,13 @@ mod record;
 mod xlsx;
 
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
 pub(crate) use delimited::{Delimited, decoder};
 pub(crate) use record::Record;
 
-use crate::ReadOptions;
 use crate::error::{Problem, Result};
+use crate::{ReadOptions, limits};
 
 /// The bytes that the format, encoding and delimiter are sniffed from.
 const SAMPLE: u64 = 256 << 10;
@@ -28,6 +28,12 @@ pub(crate) trait Consumer {
     /// returns how many bytes and lines that was.
     fn take_plain(&mut self, _text: &[u8]) -> Result<(usize, usize)> {
         Ok((0, 0))
+    }
+
+    /// Whether it would now rather have the values of a column as numbers than as text.
+    #[cfg(feature = "parquet")]
+    fn takes_numbers(&self, _column: usize) -> bool {
+        false
     }
 }
 
@@ -43,12 +49,14 @@ pub(crate) enum Source<'a> {
 impl<'a> Source<'a> {
     /// Opens a stream. Formats that are read out of order also need it as a `file`.
     pub fn open(
-        mut stream: Box<dyn Read + 'a>,
+        stream: Box<dyn Read + 'a>,
         file: Option<File>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let mut sample = Vec::new();
+        let (mut stream, mut sample) = (BufReader::new(stream), Vec::new());
         stream.by_ref().take(SAMPLE).read_to_end(&mut sample)?;
+        // A wide table has few lines in the sample, and half of one would look like another dialect.
+        stream.by_ref().take(limits::ROW_BYTES as u64).read_until(b'\n', &mut sample)?;
         let refuse = |what: &str| Err(Problem::Format(what.to_owned()));
         match (&sample[..], file) {
             #[cfg(feature = "xlsx")]

@@ -18,8 +18,11 @@ pub(super) fn feed(file: File, consumer: &mut dyn Consumer) -> Result<String> {
     consumer.take(&record)?;
     for row in reader.get_row_iter(None).map_err(damaged)? {
         record.clear();
-        for (_, field) in row.map_err(damaged)?.get_column_iter() {
+        for (column, (_, field)) in row.map_err(damaged)?.get_column_iter().enumerate() {
             match field {
+                Field::Double(number) if number.is_finite() && consumer.takes_numbers(column) => {
+                    record.push_number(*number);
+                }
                 Field::Null => record.push(b""),
                 Field::Str(text) => record.push(text.trim().as_bytes()),
                 Field::Double(number) => record.push_display(number),

@@ -7,6 +7,8 @@ use crate::text;
 pub(crate) struct Record {
     bytes: Vec<u8>,
     ends: Vec<usize>,
+    /// The values of fields that came as numbers and have no text; not a number for the others.
+    numbers: Vec<f64>,
     /// The line on which it starts; 0 in a format that has no lines.
     pub line: usize,
     /// Whether empty fields at its end may have been left off, as in a sheet.
@@ -17,6 +19,19 @@ impl Record {
     pub fn clear(&mut self) {
         self.bytes.clear();
         self.ends.clear();
+        self.numbers.clear();
+    }
+
+    #[cfg(feature = "parquet")]
+    pub fn push_number(&mut self, number: f64) {
+        self.numbers.resize(self.len(), f64::NAN);
+        self.numbers.push(number);
+        self.push(b"");
+    }
+
+    #[inline]
+    pub fn number(&self, index: usize) -> Option<f64> {
+        self.numbers.get(index).copied().filter(|number| !number.is_nan())
     }
 
     pub fn push(&mut self, field: &[u8]) {

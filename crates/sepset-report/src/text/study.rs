@@ -6,6 +6,9 @@ use sepset_study::{Share, StudyResults};
 
 use super::bootstrap::{failures, percent};
 use super::data::listed;
+use crate::charts::{Axes, Point, Series, line_chart};
+use crate::drawing::DrawingError;
+use crate::html::Page;
 use crate::number::{self, counted, fixed};
 use crate::{Cell, Grid, Section};
 
@@ -56,9 +59,14 @@ fn introduction(results: &StudyResults) -> Section {
     let named = results.outcomes.iter().flat_map(|outcome| &outcome.named_graphs);
     let has_published = named.clone().any(|graph| graph.published_percent.is_some());
     let meaning = format!(
-        "Figures are percentages of {}, ± their Monte Carlo standard errors{}. `Unchanged` is how often the graph was the one selected from the same sample before it was spoiled.",
+        "Figures are percentages of {}, ± their Monte Carlo standard errors{}.{}",
         counted(done, "sample"),
-        if has_published { ", with published figures in brackets" } else { "" }
+        if has_published { ", with published figures in brackets" } else { "" },
+        if named.count() > 0 {
+            ""
+        } else {
+            " A graph is unchanged if it is the one selected from the same sample before that was spoiled."
+        }
     );
     Section::new(title)
         .paragraphs(unfinished)
@@ -191,6 +199,62 @@ fn sweep_section(sweep: &Sweep) -> Section {
         )
         .table(grid)
         .paragraphs(names().zip(&sweep.curves).map(verdict))
+}
+
+/// The curves of a sweep as SVG, with bands of two standard errors.
+///
+/// # Errors
+/// If the chart cannot be laid out.
+pub fn chart(sweep: &Sweep) -> Result<String, DrawingError> {
+    let is_logarithmic = sweep.is_logarithmic();
+    let point = |(&value, unchanged): (&f64, &Share)| {
+        let (percent, margin) = (100.0 * unchanged.share, 200.0 * unchanged.standard_error);
+        Point::new(if is_logarithmic { value.log10() } else { value }, percent)
+            .within((percent - margin).max(0.0), (percent + margin).min(100.0))
+    };
+    let series = |curve: &Curve| Series {
+        name: curve_name(sweep, curve),
+        points: sweep.values.iter().zip(&curve.unchanged).map(point).collect(),
+    };
+    let x =
+        if is_logarithmic { format!("log₁₀ {}", sweep.setting) } else { sweep.setting.into() };
+    let axes = Axes {
+        title: sweep.contamination.clone(),
+        y_includes: vec![0.0, 100.0],
+        ..Axes::new(x, "graphs unchanged, %")
+    };
+    line_chart(&axes, &sweep.curves.iter().map(series).collect::<Vec<_>>())
+}
+
+/// The charts of all sweeps in one SVG, one below the other.
+///
+/// # Errors
+/// As [`chart`].
+pub fn plot(results: &StudyResults) -> Result<String, DrawingError> {
+    let (mut width, mut height, mut body) = (0, 0, String::new());
+    for sweep in &results.sweeps {
+        let svg = chart(sweep)?;
+        let size = |name: &str| svg.split_once(name)?.1.split('"').next()?.parse::<u32>().ok();
+        body += &format!("<g transform=\"translate(0 {height})\">\n{svg}</g>\n");
+        width = width.max(size(" width=\"").unwrap_or(0));
+        height += size(" height=\"").unwrap_or(0);
+    }
+    Ok(format!(
+        "<svg width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" xmlns=\"http://www.w3.org/2000/svg\">\n{body}</svg>\n"
+    ))
+}
+
+/// The whole report as a web page, with the charts.
+pub fn page(results: &StudyResults) -> String {
+    let sections = sections(results);
+    let (plain, swept) = sections.split_at(sections.len() - results.sweeps.len());
+    let mut page = Page::new(&sections[0].title);
+    plain.iter().for_each(|section| page.section(section));
+    for (section, sweep) in swept.iter().zip(&results.sweeps) {
+        page.section(section);
+        page.figure(chart(sweep), "Each share is shown with two Monte Carlo standard errors.");
+    }
+    page.finish()
 }
 
 /// Every figure of a study, one in each row.

@@ -158,6 +158,12 @@ impl Contamination {
         self.name.as_deref().unwrap_or(self.scheme.name())
     }
 
+    pub(super) fn is_sweep(&self) -> bool {
+        let mut grids =
+            [&self.rows, &self.share, &self.value, &self.size, &self.df].into_iter().flatten();
+        grids.any(|grid| !grid.values().is_ok_and(|values| values.len() == 1))
+    }
+
     /// A row of situations for each amount, with one for each magnitude.
     pub(super) fn situations(&self, schema: &Schema) -> Result<Vec<Vec<Situation>>, StudyError> {
         let expand = || {

@@ -52,7 +52,7 @@ pub struct Study {
     /// The true model, as [`Registry::load_model`](sepset_core::Registry::load_model) takes it, or the
     /// name of a JSON file, which the caller must replace by its contents.
     pub model: Value,
-    /// The edges of the true graph, such as `a --- b`. Default: those saved with the model.
+    /// The edges of the true graph, such as `a --- b`. Default: the model's own, if it has any.
     pub edges: Option<Vec<String>>,
     /// The numbers of rows in a sample.
     pub sizes: Vec<usize>,
@@ -123,7 +123,11 @@ impl Method {
             Value::Bool(true) => key.replace('_', " "),
             other => format!("{key} {other}"),
         };
-        let words = || self.settings.iter().map(word).collect::<Vec<_>>().join(", ");
+        // Names come before the settings that qualify them.
+        let (names, others): (Vec<_>, Vec<_>) =
+            self.settings.iter().partition(|(_, value)| value.is_string());
+        let words =
+            || names.iter().chain(&others).copied().map(word).collect::<Vec<_>>().join(", ");
         let unnamed = || if self.settings.is_empty() { "default".into() } else { words() };
         self.name.clone().unwrap_or_else(unnamed)
     }
@@ -161,6 +165,11 @@ impl Study {
     pub fn built_in(name: &str) -> Option<String> {
         let (_, text) = BUILT_IN.iter().find(|(known, _)| *known == name)?;
         Some(format!("{text}\n{PAPER}"))
+    }
+
+    /// Whether some contamination takes several values.
+    pub fn has_sweep(&self) -> bool {
+        self.contaminations.iter().any(Contamination::is_sweep)
     }
 
     /// The file that holds the model, if it is not typed in.

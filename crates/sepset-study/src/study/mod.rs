@@ -5,6 +5,7 @@
 
 mod contamination;
 mod file;
+mod resolve;
 mod results;
 mod run;
 mod scheme;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rand::Rng;
 use sepset_core::random::stream;
-use sepset_core::{Control, Model, Moments, Pipeline, Registry, Scatter, Settings, Table};
-use sepset_graph::{Edge, Graph, NamedEdge};
-use serde_json::Value;
+use sepset_core::{Control, Model, Moments, Registry, Scatter, Table};
+use sepset_graph::{Edge, Graph};
 
+use super::resolve::{Combination, combinations, parse_edges, true_graph};
 use super::scheme::{Amount, Situation};
-use super::{Method, NamedShare, Outcome, Scheme, Study, StudyResults, Sweep};
+use super::{NamedShare, Outcome, Scheme, Study, StudyResults, Sweep};
 use crate::StudyError;
 use crate::tally::{self, Selected, Share, Tally};
 
@@ -27,12 +27,6 @@ struct Plan<'a> {
     situations: Vec<Vec<Vec<Situation>>>,
     /// Each search under each estimator.
     methods: Vec<Combination>,
-}
-
-struct Combination {
-    search: String,
-    estimator: String,
-    pipeline: Pipeline,
 }
 
 #[derive(Clone, Default)]
@@ -89,6 +83,11 @@ impl<'a> Plan<'a> {
         }
         let mut situations = Vec::new();
         for contamination in &study.contaminations {
+            let label = contamination.label();
+            if study.contaminations.iter().filter(|other| other.label() == label).count() > 1 {
+                let reason = "it occurs twice; give each its own `name`";
+                return Err(StudyError::invalid(format!("contamination `{label}`"), reason));
+            }
             situations.push(contamination.situations(schema)?);
         }
         if situations.is_empty() {
@@ -99,7 +98,7 @@ impl<'a> Plan<'a> {
             parse_edges(&each.edges, vertices, &format!("graph `{}`", each.name))
         };
         let plan = Self {
-            truth: true_graph(study, vertices)?,
+            truth: true_graph(study, &*model)?,
             graphs: study.graphs.iter().map(named).collect::<Result<_, _>>()?,
             methods: combinations(study, registry, control)?,
             study,
@@ -228,91 +227,4 @@ impl<'a> Plan<'a> {
         };
         self.situations.iter().filter_map(sweep).collect()
     }
-}
-
-fn combinations(
-    study: &Study,
-    registry: &Registry,
-    control: &Control,
-) -> Result<Vec<Combination>, StudyError> {
-    const OF_ESTIMATORS: [&str; 3] = ["estimator", "coverage", "trim_cells"];
-    let or = |given: &[Method], usual: Method| {
-        if given.is_empty() { vec![usual] } else { given.to_vec() }
-    };
-    let pipeline = |method: &Method, kind: &str| {
-        let fault = |reason: &dyn ToString| {
-            StudyError::invalid(format!("{kind} `{}`", method.label()), reason.to_string())
-        };
-        let mut settings: Settings = serde_json::from_value(Value::Object(method.settings.clone()))
-            .map_err(|error| fault(&error))?;
-        let misplaced = |key: &&String| {
-            OF_ESTIMATORS.contains(&key.as_str()) != (kind == "estimator") || *key == "seed"
-        };
-        if let Some(key) = method.settings.keys().find(misplaced) {
-            return Err(fault(&format!(
-                "`{key}` does not belong here; an estimator has only `{}`, and `seed` goes at the top",
-                OF_ESTIMATORS.join("`, `")
-            )));
-        }
-        settings.seed = study.seed;
-        let mut pipeline = registry.pipeline(&settings).map_err(|error| fault(&error))?;
-        pipeline.control = control.quiet();
-        Ok((method.label(), pipeline))
-    };
-    let estimators = or(&study.estimators, Method::estimator("ml"));
-    let estimators =
-        estimators.iter().map(|each| pipeline(each, "estimator")).collect::<Result<Vec<_>, _>>()?;
-    let mut combinations = Vec::new();
-    for search in or(&study.searches, Method::default()) {
-        let (search, searcher) = pipeline(&search, "search")?;
-        combinations.extend(estimators.iter().map(|(estimator, pipeline)| Combination {
-            search: search.clone(),
-            estimator: estimator.clone(),
-            pipeline: searcher.with_estimator(pipeline.estimator.clone()),
-        }));
-    }
-    Ok(combinations)
-}
-
-/// The graph that the study gives, or else the one that was saved or typed with its model.
-fn true_graph(study: &Study, vertices: &Graph) -> Result<Option<Graph>, StudyError> {
-    if let Some(edges) = &study.edges {
-        return parse_edges(edges, vertices, "`edges`").map(Some);
-    }
-    let edge = |saved: &Value| {
-        let saved: NamedEdge = serde_json::from_value(saved.clone()).ok()?;
-        edge_between(&saved.from, &saved.symbol, &saved.to, vertices).ok()
-    };
-    let saved = study.model.get("edges").and_then(Value::as_array);
-    let edges = saved.and_then(|saved| saved.iter().map(edge).collect::<Option<Vec<_>>>());
-    Ok(edges.map(|edges| vertices.with_edges(edges)))
-}
-
-fn parse_edges(edges: &[String], vertices: &Graph, part: &str) -> Result<Graph, StudyError> {
-    let mut graph = vertices.emptied();
-    for text in edges {
-        let split = |symbol: &'static str| {
-            let (from, to) = text.split_once(symbol)?;
-            Some(edge_between(from.trim(), symbol, to.trim(), vertices))
-        };
-        let edge = ["<->", "-->", "<--", "---"].into_iter().find_map(split);
-        let edge = edge
-            .unwrap_or_else(|| Err(format!("write `{text}` as `a --- b`, `a --> b` or `a <-> b`")));
-        let added = edge.and_then(|edge| graph.add_edge(edge).map_err(|error| error.to_string()));
-        added.map_err(|reason| StudyError::invalid(part, reason))?;
-    }
-    Ok(graph)
-}
-
-fn edge_between(from: &str, symbol: &str, to: &str, vertices: &Graph) -> Result<Edge, String> {
-    let vertex = |name| vertices.vertex(name).map_err(|error| error.to_string());
-    let (a, b) = (vertex(from)?, vertex(to)?);
-    let kinds = [
-        Edge::undirected(a, b),
-        Edge::directed(a, b),
-        Edge::directed(b, a).reversed(),
-        Edge::bidirected(a, b),
-    ];
-    let edge = kinds.into_iter().find(|edge| edge.symbol() == symbol && a != b);
-    edge.ok_or_else(|| format!("`{from} {symbol} {to}` is not an edge of a model"))
 }
