@@ -73,7 +73,7 @@ impl Robust {
         let (law, cut) = (fit.law(), truncation);
         // In small samples a χ² test rejects too often. Where the answer is no longer that of maximum
         // likelihood anyway, Bartlett's correction removes the excess.
-        let bartlett = if all_kept { 1.0 } else { 1.0 + (law.dimension + 0.5) / law.df };
+        let bartlett = if all_kept { 1.0 } else { group.bartlett(law.dimension + 0.5) };
         let factors =
             Blocks::new(1.0, bartlett * cut.kept / cut.second, bartlett * cut.kept / cut.fourth);
         Ok(Judgement {
@@ -124,14 +124,13 @@ impl Method for Robust {
                 Ok(judgement) => break judgement,
                 Err(error) => error,
             };
-            let Some(column) = group.names.iter().position(|name| error.column() == Some(name))
-            else {
+            if error.column().is_none() {
                 return Err(error);
-            };
+            }
             if coverage < RAISED_COVERAGE {
                 (coverage, raised_for) = (RAISED_COVERAGE, Some(error));
             } else {
-                notes.push(group.leave_out_for(column, &error));
+                notes.extend(group.leave_out(&[error]));
                 (coverage, raised_for) = (self.coverage, None);
             }
         };

@@ -122,8 +122,8 @@ impl Student {
         let scatter = (p + 2.0) / p * mean(&|s, u| (s * u).powi(2)) / (2.0 * slope + p).powi(2);
         let location_slope = mean(&|s, u| u * (1.0 - 2.0 * s / (p * (self.df + s))));
         let means = mean(&|s, u| s * u * u) / p / location_slope.powi(2) / consistency;
-        // Bartlett's correction, for the average number of variables that a test holds fixed.
-        let bartlett = 1.0 + p / 2.0 / group.df();
+        // A test in a search holds about half of the variables fixed.
+        let bartlett = group.bartlett(p / 2.0 + 1.0);
         Calibration::scaled(Blocks::new(1.0, means * bartlett, scatter * bartlett))
     }
 }

@@ -26,13 +26,17 @@ enum Situation {
     Dependence([[f64; 3]; 3]),
 }
 
-const SITUATIONS: [(&str, Situation); 8] = [
+const SITUATIONS: [(&str, Situation); 9] = [
     ("A", Situation::Replace { rows: 0, value: 0.0 }),
     ("B", Situation::Replace { rows: 10, value: -30.0 }),
     ("C", Situation::Replace { rows: 10, value: 1000.0 }),
     ("C in a fifth of the rows", Situation::Replace { rows: 200, value: 1000.0 }),
     ("D", Situation::Constant),
     ("E", Situation::Move),
+    (
+        "A true edge, as a chessboard",
+        Situation::Dependence([[0.0, -0.7, 0.0], [-0.7, 0.0, -0.7], [0.0, -0.7, 0.0]]),
+    ),
     (
         "A true edge, on the diagonal",
         Situation::Dependence([[0.0, -0.7, -0.7], [-0.7, 0.0, -0.7], [-0.7, -0.7, 0.0]]),

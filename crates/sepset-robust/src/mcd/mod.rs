@@ -175,7 +175,9 @@ impl Mcd {
         }
         // The cell means start from nearly all rows, and not from the subset.
         let mut calibration = judgement.calibration;
-        calibration.factors.means = McdFactors::limit(group.dimension(), 1.0).means;
+        let means = McdFactors::limit(group.dimension(), 1.0).means;
+        calibration.factors.means = means * group.bartlett(group.dimension() as f64);
+        calibration.factors.scatter *= group.bartlett(0.0);
         Ok(Judgement { squared, flagged, centers: fit.centers, calibration, ..judgement })
     }
 }

@@ -25,6 +25,8 @@ impl Assessment {
             }
         }
         let mut moments = Moments::weighted(table, &factors, scatter)?;
+        moments.set_aside = set_aside;
+        self.rescale(table, &factors, &mut moments);
         if let Err(error) = moments.check() {
             moments = Moments::of(table, scatter);
             moments.check()?;
@@ -39,9 +41,6 @@ impl Assessment {
                 "The estimate keeps every row, because without those in doubt {loss}."
             ));
             suspects.iter_mut().for_each(|suspect| suspect.excluded = false);
-        } else {
-            moments.set_aside = set_aside;
-            self.rescale(table, &factors, &mut moments);
         }
         self.shrink(&mut moments);
         let excluded = suspects.iter().filter(|suspect| suspect.excluded);

@@ -1,8 +1,11 @@
 //! Small cells that carry an edge between two discrete variables on their own.
 //!
-//! Such a cell holds, and is expected to hold, at most 2.5% of the rows. Taking it out of the sample
-//! space lowers the edge's deviance by far more than chance, and what remains can still be tested
-//! and is unremarkable. It is a cell of the full table, or of the two variables' own.
+//! Such a cell holds at most 2.5% of the rows. Taking it out of the sample space lowers the edge's
+//! deviance by far more than chance, and what remains can still be tested and is unremarkable. It is
+//! a cell of the full table, or of the two variables' own.
+//!
+//! A real dependence also shows most in some one cell. So unless nearly all of the cell's rows are
+//! surplus, the evidence must be plainer on both counts.
 
 use rayon::prelude::*;
 use sepset_core::distribution::chi_squared_log_sf;
@@ -18,6 +21,12 @@ const LEVEL: f64 = 0.002;
 
 /// Without the cell, the edge is no longer needed if its p-value is above this.
 const REMAINDER_LEVEL: f64 = 0.005;
+
+/// With this many times the rows that the other cells predict, nearly all are surplus.
+const SURPLUS: f64 = 6.5;
+
+/// With fewer, the edge's p-value without the cell must be above this, and the cell's own level is squared.
+const PLAIN_REMAINDER_LEVEL: f64 = 0.05;
 
 /// How many of the worst fitted cells of each kind are tried.
 const TRIED: usize = 3;
@@ -208,9 +217,15 @@ impl<'a> Edge<'a> {
             let (own_deviance, own_df, expected) = self.share_of(candidate);
             let own = chi_squared_log_sf(own_deviance, own_df);
             let rest = chi_squared_log_sf((deviance - own_deviance).max(0.0), df - own_df).exp();
-            let carries = own_df > 0.0 && own < bound && df > own_df && rest > REMAINDER_LEVEL;
-            (carries && expected <= SMALL * self.moments.n())
-                .then_some((own, rest, expected, *candidate))
+            let carries = if candidate.count >= SURPLUS * expected {
+                own < bound && rest > REMAINDER_LEVEL
+            } else {
+                // Stray rows cannot explain a cell that lacks rows.
+                own < 2.0 * bound
+                    && rest > PLAIN_REMAINDER_LEVEL
+                    && candidate.count >= expected / 2.0
+            };
+            (carries && own_df > 0.0 && df > own_df).then_some((own, rest, expected, *candidate))
         };
         let tried = candidates.iter().flat_map(|kind| kind.iter().take(TRIED));
         let (_, rest, expected, candidate) =

@@ -16,22 +16,25 @@ const HEAVY_TIES: f64 = 0.5;
 impl Group {
     /// Takes the columns with heavy ties out of the distance, and returns a note on each.
     pub fn leave_out_tied_columns(&mut self) -> Vec<String> {
-        let mut notes = Vec::new();
-        for column in (0..self.dimension()).rev() {
-            if self.ties(column, HEAVY_TIES, |_| true).is_some() {
-                notes.insert(0, self.leave_out_for(column, &self.heavy_ties(column)));
-            }
-        }
-        notes
+        let tied = (0..self.dimension())
+            .filter(|&column| self.ties(column, HEAVY_TIES, |_| true).is_some());
+        let errors: Vec<RobustError> = tied.map(|column| self.heavy_ties(column)).collect();
+        self.leave_out(&errors)
     }
 
-    /// Takes a column out of the distance, and says why.
-    pub fn leave_out_for(&mut self, column: usize, error: &RobustError) -> String {
-        let (name, cause) = (self.names[column].clone(), error.cause());
-        self.leave_out(column);
-        format!(
-            "Column `{name}` was left out of the distance and checked only for gross errors, because {cause}."
-        )
+    /// Takes the columns that these errors name out of the distance, and says why.
+    pub fn leave_out(&mut self, errors: &[RobustError]) -> Vec<String> {
+        if !errors.is_empty() {
+            let is_sound = |name: &String| errors.iter().all(|error| error.column() != Some(name));
+            self.retain_columns(&self.names.iter().map(is_sound).collect::<Vec<_>>());
+        }
+        let note = |error: &RobustError| {
+            let (name, cause) = (error.column()?, error.cause());
+            Some(format!(
+                "Column `{name}` was left out of the distance and checked only for gross errors, because {cause}."
+            ))
+        };
+        errors.iter().filter_map(note).collect()
     }
 
     /// The share of the included observations that have their cell's commonest value, if it is at

@@ -90,19 +90,29 @@ impl Group {
         self.counts.iter().map(|count| (count - 1.0).max(0.0)).sum()
     }
 
+    /// Bartlett's factor for a test that holds the cells and `fixed` continuous variables fixed: in
+    /// small samples its deviance is about this many times too large.
+    pub fn bartlett(&self, fixed: f64) -> f64 {
+        (self.values.total() / (self.df() + 1.0 - fixed).max(1.0)).clamp(1.0, 2.0)
+    }
+
     /// A value in the units of the data.
     pub fn restore(&self, column: usize, value: f64) -> f64 {
         self.origin[column] + self.spread[column] * value
     }
 
-    pub fn leave_out(&mut self, column: usize) {
-        self.columns.remove(column);
-        self.names.remove(column);
-        self.origin.remove(column);
-        self.spread.remove(column);
+    /// Keeps the columns that are marked.
+    pub fn retain_columns(&mut self, kept: &[bool]) {
+        fn marked<T>(items: impl IntoIterator<Item = T>, kept: &[bool]) -> impl Iterator<Item = T> {
+            items.into_iter().zip(kept).filter(|(_, kept)| **kept).map(|(item, _)| item)
+        }
+        self.columns = marked(self.columns.drain(..), kept).collect();
+        self.names = marked(self.names.drain(..), kept).collect();
+        self.origin = marked(self.origin.drain(..), kept).collect();
+        self.spread = marked(self.spread.drain(..), kept).collect();
         let weights = self.values.weights().map(<[f64]>::to_vec);
         self.values = Panels::new(self.len(), self.dimension(), weights, |row| {
-            self.values.row(row).enumerate().filter(|&(j, _)| j != column).map(|(_, value)| value)
+            marked(self.values.row(row), kept)
         });
     }
 

@@ -77,7 +77,8 @@ fn an_edge_that_rests_on_more_is_left_alone() {
     let spread = two_way([[800, 300, 40], [300, 300, 20], [40, 20, 22]]);
     let large = two_way([[800, 400, 40], [400, 200, 20], [40, 20, 200]]);
     let untestable = repeated(&[([0, 0], 900), ([0, 1], 40), ([1, 0], 40), ([1, 1], 20)]);
-    for cells in [spread, large, untestable] {
+    let lacking = two_way([[800, 400, 100], [400, 200, 50], [320, 160, 2]]);
+    for cells in [spread, large, untestable, lacking] {
         assert!(robust(&discrete(&cells)).suspect_cells.is_empty());
     }
 }
