@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use sepset_core::random::stream;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
 use sepset_graph::{Graph, GraphError};
 
 use super::geometry::{Curve, Frame, Point, point};
@@ -76,7 +77,7 @@ impl Layout {
 
     fn connected(graph: &Graph) -> Self {
         let springs = Springs::new(graph);
-        let mut places = refine::best_places(&springs, &mut stream(1, 0));
+        let mut places = refine::best_places(&springs, &mut ChaCha8Rng::seed_from_u64(1));
         if springs.arrows.is_empty() {
             stress::level(&mut places);
         }

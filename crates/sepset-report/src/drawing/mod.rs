@@ -1,6 +1,6 @@
 //! Graphs as SVG and DOT.
 //!
-//! Discrete variables are dots and continuous ones circles, as in Lauritzen's and Edwards's books.
+//! Discrete variables are dots and continuous ones circles.
 //!
 //! ```
 //! use sepset_report::drawing::{Picture, svg};
@@ -16,6 +16,8 @@ mod layout;
 mod legend;
 mod picture;
 mod refine;
+#[cfg(feature = "analysis")]
+mod runs;
 mod shapes;
 mod sheet;
 mod stress;

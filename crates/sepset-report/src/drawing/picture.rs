@@ -5,8 +5,6 @@ use std::collections::HashMap;
 use sepset_graph::formats::styled_dot;
 use sepset_graph::{Document, Edge, Graph, Role};
 
-use crate::{Analysis, Run};
-
 /// How a vertex is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -53,25 +51,6 @@ impl Picture {
         };
         let shapes = document.roles().into_iter().map(shape).collect();
         Self { title: String::new(), graph: document.graph, shapes, weights: Weights::default() }
-    }
-
-    /// The graph of a run, or its equivalence class, with widths by strength.
-    pub fn of_run(run: &Run) -> Self {
-        let schema = &run.moments.schema;
-        let shape = |v| if schema.is_discrete(v) { Shape::Discrete } else { Shape::Continuous };
-        let pairs = run.fit.graph.edges().map(Edge::pair);
-        let values = pairs.zip(run.fit.strengths.iter().copied()).collect();
-        Self {
-            title: run.estimator.clone(),
-            graph: run.comparable_graph().clone(),
-            shapes: (0..schema.len()).map(shape).collect(),
-            weights: Weights { meaning: "strength".into(), values },
-        }
-    }
-
-    /// One picture for each run.
-    pub fn of_analysis(analysis: &Analysis) -> Vec<Self> {
-        analysis.runs.iter().map(Self::of_run).collect()
     }
 
     /// The picture in Graphviz's language, which sepset also reads as a graph.

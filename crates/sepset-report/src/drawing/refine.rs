@@ -2,7 +2,7 @@
 //! edges that graze a vertex, and edges that leave a vertex too close together to tell their marks apart.
 
 use rand::RngExt;
-use sepset_core::random::ChaCha8Rng;
+use rand::rngs::ChaCha8Rng;
 
 use super::geometry::{Point, segments_cross};
 use super::stress::{DROP, Springs};

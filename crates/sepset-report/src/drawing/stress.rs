@@ -5,8 +5,8 @@
 //! with any mixture of edges. The unit is the length of an edge.
 
 use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use sepset_core::random::ChaCha8Rng;
 use sepset_graph::{Graph, Mark};
 
 use super::geometry::{Point, point};
