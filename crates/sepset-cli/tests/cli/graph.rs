@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::run::Folder;
+use crate::run::{Folder, PENGUINS};
 
 const AWKWARD: &str = "<script>&\"=1+1";
 
@@ -177,4 +177,19 @@ fn a_graph_too_large_to_draw_is_refused() {
     let chain: String =
         (0..2_000).map(|vertex| format!("v{vertex} -> v{}\n", vertex + 1)).collect();
     with(&chain).fails(&words("draw g"), 1, &["2001 vertices", "DOT"]);
+}
+
+#[test]
+fn the_web_page_has_its_figures_fetches_nothing_and_keeps_names_as_text() {
+    let quoted = format!("\"{}\"", AWKWARD.replace('"', "\"\""));
+    let data = std::fs::read_to_string(PENGUINS).unwrap().replacen("body_mass_g", &quoted, 1);
+    let folder = with(&data);
+    folder.text(&["compare", "g", "--report", "out.html"]);
+    let page = folder.read("out.html");
+    for part in ["robust distance", "<summary>Search", "&lt;script&gt;&amp;&quot;=1+1"] {
+        assert!(page.contains(part), "the page lacks {part}");
+    }
+    for outside in ["<script", "<link", "src=", "url(", "href=\"http"] {
+        assert!(!page.contains(outside), "the page has {outside}");
+    }
 }

@@ -5,6 +5,7 @@
 use std::collections::HashSet;
 
 use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::frame::{Axes, COLORS, FONT, GRAY, render};
 use crate::drawing::{DrawingError, printable};
@@ -59,10 +60,14 @@ pub fn distance_chart(
         for &(index, row, (x, y)) in shown.iter().rev().filter(|(_, row, _)| row.is_outlier) {
             let is_clear =
                 labelled.iter().all(|other| (other.0 - x).abs() > 110 || (other.1 - y).abs() > 14);
-            if is_clear && labelled.len() < MOST_LABELS {
+            let covers = |&(_, _, (u, v)): &(_, _, (i32, i32))| {
+                (3..70).contains(&(x - u)) && (v - y).abs() < 8
+            };
+            if is_clear && labelled.len() < MOST_LABELS && !shown.iter().any(covers) {
                 labelled.push((x, y));
                 let text: String = printable(&name(index)).chars().take(14).collect();
-                let label = EmptyElement::at(place(row)) + Text::new(text, (7, -5), (FONT, 14));
+                let style = TextStyle::from((FONT, 14)).pos(Pos::new(HPos::Right, VPos::Center));
+                let label = EmptyElement::at(place(row)) + Text::new(text, (-7, 0), style);
                 chart.draw_series([label])?;
             }
         }

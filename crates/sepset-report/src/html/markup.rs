@@ -33,13 +33,14 @@ impl Page {
     pub fn section(&mut self, section: &Section) {
         let (id, title) = (format!("part{}", self.links.len() + 1), escaped(&section.title));
         self.links.push(format!("<a href=\"#{id}\">{title}</a>"));
-        self.body += &format!("<h2 id=\"{id}\">{title}</h2>\n");
-        for block in &section.blocks {
-            self.body += &match block {
-                Block::Paragraph(text) => paragraph(text),
-                Block::Table(grid) => table(grid),
-            };
-        }
+        self.body += &format!("<h2 id=\"{id}\">{title}</h2>\n{}", blocks(section));
+    }
+
+    /// Appends a section that shows only its title until it is opened.
+    pub fn folded(&mut self, section: &Section) {
+        let title = escaped(&section.title);
+        self.body +=
+            &format!("<details><summary>{title}</summary>\n{}</details>\n", blocks(section));
     }
 
     /// Appends what [`drawing`](crate::drawing) or [`charts`](crate::charts) gave: the SVG as it
@@ -66,6 +67,14 @@ impl Page {
             links.join(" "),
         )
     }
+}
+
+fn blocks(section: &Section) -> String {
+    let block = |block: &Block| match block {
+        Block::Paragraph(text) => paragraph(text),
+        Block::Table(grid) => table(grid),
+    };
+    section.blocks.iter().map(block).collect()
 }
 
 fn paragraph(text: &str) -> String {

@@ -22,12 +22,8 @@ pub fn page(analysis: &Analysis) -> String {
 /// What a terminal leaves out of a comparison.
 fn details(page: &mut Page, run: &Run) {
     let sections = text::uncertainty::sections(run).into_iter().chain(text::search::section(run));
-    for section in sections.chain(text::parameters::sections(&run.fit)) {
-        page.section(&Section {
-            title: format!("{} ({})", section.title, run.estimator),
-            ..section
-        });
-    }
+    page.section(&Section::new(format!("Details of {}", run.estimator)));
+    sections.chain(text::parameters::sections(&run.fit)).for_each(|section| page.folded(&section));
 }
 
 fn distances(page: &mut Page, analysis: &Analysis) {

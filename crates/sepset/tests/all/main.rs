@@ -1,6 +1,7 @@
 //! The crates together.
 
 mod cg;
+mod graph;
 mod io;
 mod mag;
 mod robust;
