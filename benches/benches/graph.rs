@@ -45,9 +45,13 @@ fn scale<T, R>(
 fn linear(criterion: &mut Criterion) {
     let sizes = [1_000, 10_000, 100_000];
     // The target is isolated, so the search must exhaust all that it can reach.
-    let with_given = |dag: AncestralGraph| (every(10, 9, &dag), dag);
-    scale(criterion, "m-separation", &sizes, with_given, |(given, dag)| {
-        dag.separation().separated(&[0], &[dag.len() - 1], given)
+    let with_given = |dag: AncestralGraph| {
+        // The packed graph borrows the DAG, and both must outlast this closure.
+        let dag: &'static AncestralGraph = Box::leak(Box::new(dag));
+        (dag.separation(), dag.len() - 1, every(10, 9, dag))
+    };
+    scale(criterion, "m-separation", &sizes, with_given, |(separation, last, given)| {
+        separation.separated(&[0], &[*last], given)
     });
     let text =
         |dag: AncestralGraph| formats::write(&dag.into_graph().into(), Format::Tetrad).unwrap();

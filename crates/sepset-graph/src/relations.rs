@@ -101,11 +101,7 @@ impl Graph {
         self.closure(vertices, |step| step.far == Mark::Tail && step.near != Mark::Circle)
     }
 
-    pub(crate) fn closure(
-        &self,
-        starts: &[usize],
-        follows: impl Fn(&Neighbor) -> bool,
-    ) -> FixedBitSet {
+    fn closure(&self, starts: &[usize], follows: impl Fn(&Neighbor) -> bool) -> FixedBitSet {
         let mut seen = FixedBitSet::with_capacity(self.len());
         self.spread(starts, follows, &mut seen);
         seen

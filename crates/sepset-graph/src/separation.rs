@@ -25,19 +25,49 @@ use crate::{AncestralGraph, Graph, GraphError, Mark, Neighbor, NotAncestral, Pat
 /// assert_eq!(path.unwrap().to_string(), "a --> b <-- c");
 /// # Ok::<(), sepset_graph::GraphError>(())
 /// ```
+#[derive(Clone, Debug)]
+pub struct Separation<'a> {
+    graph: &'a Graph,
+    /// All edges from both ends, packed so that a large graph stays in the cache.
+    steps: Vec<Step>,
+    /// Where each vertex's steps start.
+    starts: Vec<usize>,
+}
+
+/// Twice the state to which an edge leads, plus 1 if it has an arrowhead at the vertex that it leaves.
 #[derive(Clone, Copy, Debug)]
-pub struct Separation<'a>(&'a Graph);
+struct Step(u32);
+
+impl Step {
+    fn new(edge: &Neighbor) -> Self {
+        let state = 2 * edge.vertex as u32 + u32::from(edge.far == Mark::Arrow);
+        Self(2 * state + u32::from(edge.near == Mark::Arrow))
+    }
+
+    /// Twice the vertex reached, plus 1 if an arrowhead points at it.
+    fn state(self) -> usize {
+        (self.0 / 2) as usize
+    }
+
+    fn leaves_arrowhead(self) -> bool {
+        self.0 % 2 == 1
+    }
+
+    fn meets_tail(self) -> bool {
+        self.state().is_multiple_of(2)
+    }
+}
 
 impl AncestralGraph {
-    /// Answers questions of m-separation.
+    /// Prepares for questions of m-separation, in linear time.
     pub fn separation(&self) -> Separation<'_> {
-        Separation(self)
+        Separation::packed(self)
     }
 }
 
 const FIRST: &str = "in the first set";
 const SECOND: &str = "in the second set";
-const UNREACHED: usize = usize::MAX;
+const UNREACHED: u32 = u32::MAX;
 
 impl<'a> Separation<'a> {
     /// Checks the graph, in linear time.
@@ -45,14 +75,14 @@ impl<'a> Separation<'a> {
     /// # Errors
     /// If it has a directed cycle, a circle mark, or an arrowhead at an undirected edge.
     pub fn new(graph: &'a Graph) -> Result<Self, NotAncestral> {
-        check_acyclic(graph).map(|_| Self(graph))
+        check_acyclic(graph).map(|_| Self::packed(graph))
     }
 
     /// Whether `x` and `y` are m-separated by `given`.
     ///
     /// # Errors
     /// If an index is no vertex, or the sets overlap.
-    pub fn separated(self, x: &[usize], y: &[usize], given: &[usize]) -> Result<bool, GraphError> {
+    pub fn separated(&self, x: &[usize], y: &[usize], given: &[usize]) -> Result<bool, GraphError> {
         Ok(self.connecting_path(x, y, given)?.is_none())
     }
 
@@ -61,21 +91,22 @@ impl<'a> Separation<'a> {
     /// # Errors
     /// If an index is no vertex, or the sets overlap.
     pub fn connecting_path(
-        self,
+        &self,
         x: &[usize],
         y: &[usize],
         given: &[usize],
     ) -> Result<Option<Path>, GraphError> {
         let [_, targets, is_given] =
-            self.0.disjoint_sets([(FIRST, x), (SECOND, y), ("given", given)])?;
-        let open_colliders = self.0.closure(given, Neighbor::is_parent);
+            self.graph.disjoint_sets([(FIRST, x), (SECOND, y), ("given", given)])?;
+        let open_colliders = self.above(given, |step| step.leaves_arrowhead() && step.meets_tail());
         let (previous, end) = self.walk(x, &targets, &is_given, &open_colliders);
         Ok(end.map(|end| {
-            let back = |&state: &usize| Some(previous[state]).filter(|&before| before != state);
+            let back =
+                |&state: &usize| Some(previous[state] as usize).filter(|&before| before != state);
             let mut vertices: Vec<_> = std::iter::successors(Some(end), back).collect();
             vertices.iter_mut().for_each(|state| *state /= 2);
             vertices.reverse();
-            Path::through(self.0, vertices)
+            Path::through(self.graph, vertices)
         }))
     }
 
@@ -85,20 +116,20 @@ impl<'a> Separation<'a> {
     /// # Errors
     /// If an index is no vertex, or the sets overlap.
     pub fn minimal_separator(
-        self,
+        &self,
         x: &[usize],
         y: &[usize],
         latent: &[usize],
         selection: &[usize],
     ) -> Result<Option<Vec<usize>>, GraphError> {
-        let [in_x, in_y, is_latent, is_selected] = self.0.disjoint_sets([
+        let [in_x, in_y, is_latent, is_selected] = self.graph.disjoint_sets([
             (FIRST, x),
             (SECOND, y),
             (LATENT, latent),
             (SELECTION, selection),
         ])?;
         // If any set separates, the anterior vertices do. Only those that both sides touch are needed.
-        let anterior = self.0.anterior_set(&[x, y, selection].concat());
+        let anterior = self.above(&[x, y, selection].concat(), Step::meets_tail);
         let mut separator = anterior.clone();
         for excluded in [&in_x, &in_y, &is_latent, &is_selected] {
             separator.difference_with(excluded);
@@ -110,37 +141,66 @@ impl<'a> Separation<'a> {
                 return Ok(None);
             }
             let untouched = |&v: &usize| previous[2 * v..][..2] == [UNREACHED; 2];
-            (0..self.0.len()).filter(untouched).for_each(|vertex| separator.remove(vertex));
+            (0..self.graph.len()).filter(untouched).for_each(|vertex| separator.remove(vertex));
         }
         Ok(Some(separator.ones().collect()))
     }
 
-    /// The state before each state `2 · vertex + (arrived by an arrowhead)`, and the first at a target.
+    /// `vertices` and all that the steps which pass `follows` reach from them.
+    fn above(&self, vertices: &[usize], follows: impl Fn(Step) -> bool) -> FixedBitSet {
+        let mut seen = FixedBitSet::with_capacity(self.graph.len());
+        let mut queue: VecDeque<usize> =
+            vertices.iter().copied().filter(|&v| !seen.put(v)).collect();
+        while let Some(vertex) = queue.pop_front() {
+            let reached =
+                self.steps(vertex).filter(|&step| follows(step)).map(|step| step.state() / 2);
+            queue.extend(reached.filter(|&other| !seen.put(other)));
+        }
+        seen
+    }
+
+    /// The state before each state that is reached, and the first state at a target.
     fn walk(
-        self,
+        &self,
         starts: &[usize],
         targets: &FixedBitSet,
         is_given: &FixedBitSet,
         open_colliders: &FixedBitSet,
-    ) -> (Vec<usize>, Option<usize>) {
-        let mut previous = vec![UNREACHED; 2 * self.0.len()];
-        let mut queue: VecDeque<_> = starts.iter().map(|v| 2 * v).collect();
-        queue.iter().for_each(|&state| previous[state] = state);
+    ) -> (Vec<u32>, Option<usize>) {
+        let mut previous = vec![UNREACHED; 2 * self.graph.len()];
+        let mut queue: VecDeque<usize> = starts.iter().map(|vertex| 2 * vertex).collect();
+        queue.iter().for_each(|&state| previous[state] = state as u32);
         while let Some(state) = queue.pop_front() {
             let (vertex, by_arrowhead) = (state / 2, state % 2 == 1);
             if targets[vertex] {
                 return (previous, Some(state));
             }
-            for step in self.0.neighbors(vertex) {
-                let is_collider = by_arrowhead && step.near == Mark::Arrow;
-                let is_open = if is_collider { open_colliders[vertex] } else { !is_given[vertex] };
-                let next = 2 * step.vertex + usize::from(step.far == Mark::Arrow);
-                if is_open && previous[next] == UNREACHED {
-                    previous[next] = state;
-                    queue.push_back(next);
+            let (passes, passes_as_collider) = (!is_given[vertex], open_colliders[vertex]);
+            for step in self.steps(vertex) {
+                let is_open = if by_arrowhead && step.leaves_arrowhead() {
+                    passes_as_collider
+                } else {
+                    passes
+                };
+                if is_open && previous[step.state()] == UNREACHED {
+                    previous[step.state()] = state as u32;
+                    queue.push_back(step.state());
                 }
             }
         }
         (previous, None)
+    }
+
+    fn packed(graph: &'a Graph) -> Self {
+        let (mut steps, mut starts) = (Vec::with_capacity(2 * graph.edge_count()), vec![0]);
+        for vertex in 0..graph.len() {
+            steps.extend(graph.neighbors(vertex).iter().map(Step::new));
+            starts.push(steps.len());
+        }
+        Self { graph, steps, starts }
+    }
+
+    fn steps(&self, vertex: usize) -> impl Iterator<Item = Step> {
+        self.steps[self.starts[vertex]..self.starts[vertex + 1]].iter().copied()
     }
 }

@@ -30,7 +30,8 @@ impl Layout {
         let mut parts = Vec::new();
         for mut vertices in graph.components() {
             vertices.sort_by_key(|&vertex| graph.name(vertex));
-            parts.push((Self::connected(&graph.induced(&vertices)?), vertices));
+            let share = vertices.len() as f64 / graph.len() as f64;
+            parts.push((Self::connected(&graph.induced(&vertices)?, share), vertices));
         }
         parts.sort_by_key(|(_, vertices)| {
             (std::cmp::Reverse(vertices.len()), graph.name(vertices[0]))
@@ -75,9 +76,9 @@ impl Layout {
         }
     }
 
-    fn connected(graph: &Graph) -> Self {
+    fn connected(graph: &Graph, share: f64) -> Self {
         let springs = Springs::new(graph);
-        let mut places = refine::best_places(&springs, &mut ChaCha8Rng::seed_from_u64(1));
+        let mut places = refine::best_places(&springs, share, &mut ChaCha8Rng::seed_from_u64(1));
         if springs.arrows.is_empty() {
             stress::level(&mut places);
         }

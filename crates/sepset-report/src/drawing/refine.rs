@@ -8,16 +8,17 @@ use super::geometry::{Point, segments_cross};
 use super::stress::{DROP, Springs};
 
 /// Roughly how many terms of the cost a layout may evaluate.
-const BUDGET: usize = 12_000_000;
+const BUDGET: f64 = 12e6;
 const MOST_SWEEPS: usize = 160;
 const MOST_STARTS: usize = 12;
 
-/// The best of several refined starts. A large graph gets fewer, or no refinement.
-pub(super) fn best_places(springs: &Springs<'_>, rng: &mut ChaCha8Rng) -> Vec<Point> {
+/// The best of several refined starts, within `share` of the budget. A large graph gets fewer, or no refinement.
+pub(super) fn best_places(springs: &Springs<'_>, share: f64, rng: &mut ChaCha8Rng) -> Vec<Point> {
     let edges: Vec<_> = springs.graph.edges().map(|edge| edge.pair()).collect();
     let cost = Cost { springs, edges };
     let (size, edge_count) = (springs.graph.len(), cost.edges.len());
-    let affordable = BUDGET / (2 * (size + 2 * edge_count) * (size + edge_count));
+    let affordable =
+        (BUDGET * share) as usize / (2 * (size + 2 * edge_count) * (size + edge_count));
     let refined = |_| {
         let mut places = springs.place(rng);
         cost.refine(&mut places, affordable.min(MOST_SWEEPS), rng);
