@@ -23,6 +23,7 @@ mod fit;
 mod newton;
 mod pattern;
 mod scorer;
+mod start;
 mod step;
 
 pub use fit::{GaussianFit, fit};

@@ -5,6 +5,7 @@ use sepset_linalg::{Cholesky, Matrix, axpy, dot};
 
 use crate::factor::SparseFactor;
 use crate::pattern::Pattern;
+use crate::start::coordinate_descent;
 use crate::step::StepSolver;
 
 /// The likelihood equations hold when their squared error is below this.
@@ -29,7 +30,7 @@ pub(crate) struct Solution {
     pub status: Status,
 }
 
-/// Maximises from `start`, or from each variable's regression on its neighbours.
+/// Maximises from `start`, or from where coordinate descent slows down.
 /// `correlation` is indexed by the graph's vertices. Gives none if the likelihood is unbounded.
 pub(crate) fn maximize(
     pattern: &Pattern,
@@ -47,24 +48,8 @@ pub(crate) fn maximize(
         });
     }
     let observed: Vec<f64> = pattern.vertex_pairs().map(|pair| correlation[pair]).collect();
-    let start = start.unwrap_or_else(|| neighborhood_regressions(pattern, correlation));
+    let start = start.unwrap_or_else(|| coordinate_descent(pattern, correlation, TOLERANCE));
     Newton::new(pattern, observed, start)?.run()
-}
-
-/// Consistent for K if the model holds, and so usually a few steps from the maximum.
-fn neighborhood_regressions(pattern: &Pattern, correlation: &Matrix) -> Vec<f64> {
-    let (mut precision, mut factor, mut family) = (Vec::new(), Cholesky::default(), Vec::new());
-    for row in 0..pattern.size() {
-        let first = precision.len();
-        precision.extend(pattern.columns(row).iter().map(|&column| f64::from(column == row)));
-        family.clear();
-        family.extend(pattern.columns(row).iter().map(|&column| pattern.vertices[column]));
-        if factor.factor_selection(correlation, &family).is_ok() {
-            factor.solve(&mut precision[first..]);
-        }
-    }
-    pattern.symmetrize(&mut precision);
-    precision
 }
 
 struct Newton<'a> {
