@@ -8,9 +8,12 @@ const WIDTH: usize = 96;
 
 /// Writes sections as plain text.
 pub fn plain_text(sections: &[Section]) -> String {
+    let wrapping = textwrap::Options::new(WIDTH)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
     let section = |section: &Section| {
         let blocks = section.blocks.iter().map(|block| match block {
-            Block::Paragraph(text) => textwrap::fill(&printable(text), WIDTH),
+            Block::Paragraph(text) => textwrap::fill(&printable(text), &wrapping),
             Block::Table(grid) => table(grid),
         });
         let body = textwrap::indent(&blocks.collect::<Vec<_>>().join("\n\n"), "  ");

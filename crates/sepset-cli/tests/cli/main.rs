@@ -1,6 +1,7 @@
 //! The binary, as a user runs it.
 
 mod cg;
+mod docs;
 mod graph;
 mod io;
 mod mag;

@@ -1,6 +1,6 @@
 //! The graphs of several estimators, side by side.
 
-use super::model::{estimator_section, fit_table, strength_legend, test_cells};
+use super::model::{description, estimator_section, fit_table, strength_legend, test_cells};
 use super::search::{method, warnings};
 use crate::number::counted;
 use crate::{Analysis, Cell, Difference, Grid, Run, Section};
@@ -102,7 +102,7 @@ pub fn sections(analysis: &Analysis) -> Vec<Section> {
         }
     }
     let fits = Section::new("Fit")
-        .paragraph(format!("{}. {method} Each estimator weighs the rows differently, so compare their graphs, not their scores.", first.fit.description.trim_end_matches('.')))
+        .paragraph(format!("{}. {method} Each estimator weighs the rows differently, so compare their graphs, not their scores.", description(first)))
         .table(fit_table(&analysis.runs))
         .paragraphs(said);
     [graphs]

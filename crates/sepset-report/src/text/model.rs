@@ -42,7 +42,7 @@ fn calibration(calibration: Calibration) -> Option<String> {
         return Some("Its deviances have no χ² limit, so there are no p-values.".into());
     }
     let factors = calibration.factors;
-    (calibration != Calibration::EXACT).then(|| {
+    ((factors - Calibration::EXACT.factors).abs().total() >= 0.01).then(|| {
         format!(
             "Tests and penalties are calibrated: its deviances run {:.2} times as large as χ² for cell probabilities, {:.2} for means and {:.2} for covariances.",
             factors.counts, factors.means, factors.scatter
@@ -134,13 +134,19 @@ pub(crate) fn fit_table<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Grid {
     .without_empty_columns()
 }
 
+/// The kind of model, to open a sentence.
+pub(crate) fn description(run: &Run) -> String {
+    let mut letters = run.fit.description.trim_end_matches('.').chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// How well the model fits.
 pub fn fit_section(run: &Run) -> Section {
     let fit = &run.fit;
     let against =
         if fit.deviance.is_some() { " The deviance is against the saturated model." } else { "" };
     Section::new("Fit")
-        .paragraph(format!("{} ({}).{against}", fit.description.trim_end_matches('.'), fit.status))
+        .paragraph(format!("{} ({}).{against}", description(run), fit.status))
         .table(fit_table([run]))
         .paragraphs(&fit.notes)
 }

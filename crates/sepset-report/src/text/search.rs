@@ -46,9 +46,21 @@ pub(crate) fn warnings(search: &SearchRecord) -> Vec<String> {
 /// The search, if there was one.
 pub fn section(run: &Run) -> Option<Section> {
     let search = run.search.as_ref()?;
+    let steps = &search.outcome.steps;
+    let first_count = steps.iter().rev().fold(run.fit.graph.edge_count(), |count, step| {
+        (count + step.removed.len()).saturating_sub(step.added.len())
+    });
+    let origin = if steps.is_empty() {
+        String::new()
+    } else {
+        format!(
+            " These steps lead to the result from a graph with {}.",
+            counted(first_count, "edge")
+        )
+    };
     Some(
         Section::new("Search")
-            .paragraph(method(search))
+            .paragraph(method(search) + &origin)
             .paragraphs(warnings(search))
             .table(trace_table(search).showing(30)),
     )
