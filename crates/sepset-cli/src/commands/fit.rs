@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use sepset::cg::Formula;
+use sepset::io::ColumnChooser;
 use sepset::report::Analysis;
 use sepset::{Scatter, Settings, analyze};
 
@@ -81,7 +83,11 @@ fn fit_formula(
     context: &mut Context,
 ) -> Result<Analysis, Failure> {
     let estimator = context.registry.estimators.make(&settings.estimator, settings)?;
-    let options = args.data.options();
+    let (mut options, text) = (args.data.options(), formula.to_owned());
+    // A formula that cannot be read chooses nothing here, and is refused when it is parsed.
+    options.choose = Some(ColumnChooser::new(move |header| {
+        Formula::mentioned(&text, header).unwrap_or_default()
+    }));
     // Whether the formula needs each cell's scatter is known only once the columns are typed.
     let data = load(&args.data.path, &options, estimator.accumulator(Scatter::PerCell), context)?;
     let extras = args.output.extras(&args.model, &data.content, 1, context);

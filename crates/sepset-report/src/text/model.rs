@@ -42,7 +42,7 @@ fn calibration(calibration: Calibration) -> Option<String> {
         return Some("Its deviances have no χ² limit, so there are no p-values.".into());
     }
     let factors = calibration.factors;
-    ((factors - Calibration::EXACT.factors).abs().total() >= 0.01).then(|| {
+    ((factors - Calibration::EXACT.factors).abs().total() >= 0.015).then(|| {
         format!(
             "Tests and penalties are calibrated: its deviances run {:.2} times as large as χ² for cell probabilities, {:.2} for means and {:.2} for covariances.",
             factors.counts, factors.means, factors.scatter
