@@ -163,7 +163,7 @@ impl Method for Mrcd {
         // A row in the subset spans a direction of its own. Its distance from the rest is larger.
         let (h, mut squared) = (subset.sums.weight(), Vec::new());
         subset.shape.distances(&all, &mut squared);
-        for (position, _) in subset.members() {
+        for position in subset.members() {
             let inflated = squared[core[position]] * h / (h - 1.0);
             squared[core[position]] = inflated / (1.0 - inflated / h).max(1e-12);
         }

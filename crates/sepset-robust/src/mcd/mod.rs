@@ -15,7 +15,7 @@ pub use matrix::{Estimate, McdFit};
 use crate::RobustError;
 use crate::error::check_coverage;
 use crate::method::{Judgement, Method, estimator};
-use crate::numeric::{Hotelling, Panels};
+use crate::numeric::{Hotelling, Panels, scale_all};
 use crate::search::{Search, Subset};
 use crate::within::{FALSE_DISCOVERY_RATE, Group, Reweighted};
 
@@ -132,13 +132,12 @@ impl Mcd {
         let (h, dimension) = (subset.sums.weight(), group.dimension());
         let mut squared = std::mem::take(&mut subset.distances);
         subset.shape.distances(residuals, &mut squared);
-        let scale = (h - 1.0) / (h * factors.raw);
-        squared.iter_mut().for_each(|distance| *distance *= scale);
+        scale_all(&mut squared, (h - 1.0) / (h * factors.raw));
         let log_units: f64 = group.spread.iter().map(|spread| 2.0 * spread.ln()).sum();
-        let in_source = |(row, _): (usize, f64)| group.rows[rows.map_or(row, |rows| rows[row])];
+        let in_source = |row: usize| group.rows[rows.map_or(row, |rows| rows[row])];
         let best = McdSubset {
             h: (h * 1e6).round() / 1e6,
-            rows: subset.members().map(in_source).collect(),
+            rows: subset.members().into_iter().map(in_source).collect(),
             log_det: subset.shape.log_det + dimension as f64 * (h / (h - 1.0)).ln() + log_units,
         };
         let center = Matrix::from_fn(1, dimension, |_, j| subset.shape.center[j]);

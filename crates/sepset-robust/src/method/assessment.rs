@@ -8,6 +8,7 @@ use sepset_core::{Calibration, Moments, Result, Scatter, Table};
 use super::fence::{GrossValue, gross_values};
 use super::{Judgement, Method};
 use crate::RobustError;
+use crate::numeric::CHUNK;
 use crate::numeric::order::weighted_median;
 use crate::suspect::{ConstantCells, constant_cells};
 use crate::within::{Group, Source, working_cells};
@@ -150,7 +151,7 @@ impl Assessment {
 /// The rows of these cells that have any weight.
 fn rows_in(table: &Table, cells: &[usize]) -> Vec<usize> {
     if cells.len() == table.cells().len() && table.weights().is_none() {
-        return (0..table.rows()).collect();
+        return (0..table.rows()).into_par_iter().with_min_len(CHUNK).collect();
     }
     let mut wanted = vec![false; table.cells().len()];
     cells.iter().for_each(|&cell| wanted[cell] = true);

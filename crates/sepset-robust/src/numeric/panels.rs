@@ -2,11 +2,10 @@
 
 use pulp::{Arch, Simd, WithSimd};
 use rand::RngExt;
-use rayon::prelude::*;
 use sepset_core::random::ChaCha8Rng;
 use sepset_linalg::Cholesky;
 
-use super::{CHUNK, map_chunks};
+use super::{CHUNK, for_chunks, map_chunks};
 
 /// The rows of a panel: enough to fill eight 256-bit registers.
 const WIDTH: usize = 32;
@@ -137,17 +136,11 @@ impl Panels {
         if out.len() != self.rows {
             *out = vec![0.0; self.rows];
         }
-        let chunk = |(index, out): (usize, &mut [f64])| {
-            let first = index * CHUNK;
-            let lanes = &self.chunks[index];
+        for_chunks(out, &|index, out| {
+            let (first, lanes) = (index * CHUNK, &self.chunks[index]);
             let cells = cells.get(first..first + out.len()).unwrap_or_default();
             Arch::new().dispatch(Distances { lanes, centers, cells, factor, out });
-        };
-        if self.rows <= CHUNK {
-            chunk((0, out));
-        } else {
-            out.par_chunks_mut(CHUNK).enumerate().for_each(chunk);
-        }
+        });
     }
 }
 

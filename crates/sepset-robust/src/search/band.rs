@@ -34,7 +34,7 @@ impl Subset<'_> {
             return false;
         }
         let changes: Vec<&[(usize, f64)]> = plans.iter().map(|plan| &plan.changes[..]).collect();
-        self.shift_all(&changes);
+        self.shift_chunks(&changes);
 
         let rows = self.rows.select(&members);
         let mut band = Subset::new(&rows, quota, self.ridge);

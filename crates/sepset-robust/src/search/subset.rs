@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Ellipsoid;
 use crate::numeric::order::weighted_quantile;
-use crate::numeric::{Panels, Sums};
+use crate::numeric::{CHUNK, Panels, Sums, for_chunks, map_chunks};
 
 /// A fall in the log determinant below this is rounding.
 pub(super) const PROGRESS: f64 = 1e-11;
@@ -165,21 +165,21 @@ impl<'a> Subset<'a> {
 
     /// Moves weight into the subset, or out of it.
     pub(super) fn shift(&mut self, changes: &[(usize, f64)]) {
-        self.hold(changes);
-        self.sums.add(changes, |row| self.rows.row(row));
-    }
-
-    /// The same for many rows.
-    pub(super) fn shift_all(&mut self, lists: &[&[(usize, f64)]]) {
-        lists.iter().for_each(|changes| self.hold(changes));
-        self.sums.add_lists(lists, self.rows);
-    }
-
-    fn hold(&mut self, changes: &[(usize, f64)]) {
         for &(row, change) in changes {
             self.held[row] += change;
             self.inside += change;
         }
+        self.sums.add(changes, |row| self.rows.row(row));
+    }
+
+    /// The same with a list for each chunk of rows.
+    pub(super) fn shift_chunks(&mut self, lists: &[&[(usize, f64)]]) {
+        for_chunks(&mut self.held, &|chunk, held| {
+            lists[chunk].iter().for_each(|&(row, change)| held[row % CHUNK] += change);
+        });
+        let before = self.sums.weight();
+        self.sums.add_lists(lists, self.rows);
+        self.inside += self.sums.weight() - before;
     }
 
     /// Brings the shape up to date with the sums.
@@ -200,8 +200,12 @@ impl<'a> Subset<'a> {
         self.refit();
     }
 
-    /// The rows that are held, and how much of each.
-    pub fn members(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.held.iter().copied().enumerate().filter(|&(_, held)| held > 0.0)
+    /// The rows that are held, in whole or in part.
+    pub fn members(&self) -> Vec<usize> {
+        let of_chunk = |first: usize| {
+            let rows = first..self.held.len().min(first + CHUNK);
+            rows.filter(|&row| self.held[row] > 0.0).collect::<Vec<_>>()
+        };
+        map_chunks(self.held.len(), of_chunk).concat()
     }
 }

@@ -8,7 +8,7 @@ use sepset_linalg::Matrix;
 
 use super::Group;
 use crate::RobustError;
-use crate::numeric::{Hotelling, Sums};
+use crate::numeric::{Hotelling, Sums, scale_all};
 use crate::search::Ellipsoid;
 
 pub(crate) struct Fit {
@@ -61,8 +61,7 @@ impl Fit {
     /// Squared distances under the covariance whose divisor is `divisor`.
     pub fn distances(&self, group: &Group, divisor: f64) -> Vec<f64> {
         let mut distances = group.distances(&self.centers, &self.shape.factor);
-        let scale = divisor / self.sums.weight();
-        distances.iter_mut().for_each(|distance| *distance *= scale);
+        scale_all(&mut distances, divisor / self.sums.weight());
         distances
     }
 
