@@ -4,7 +4,7 @@ mod margin;
 mod piece;
 mod saturated;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use sepset_core::{Error, Moments, Result, Scaling, Schema, Slot};
 use sepset_linalg::Matrix;
@@ -33,6 +33,7 @@ pub(crate) struct Data {
     pub overall: Arc<Margin>,
     /// Whether the counts are whole numbers, and so say how many rows there were at most.
     whole_counts: bool,
+    pattern: OnceLock<Option<Box<Self>>>,
     margins: Memo<Vec<usize>, Arc<Margin>>,
     saturated: Memo<Vec<usize>, Fallible<f64>>,
     precisions: Memo<Vec<usize>, Fallible<Arc<Matrix>>>,
@@ -71,6 +72,7 @@ impl Data {
             searching: false,
             cells,
             overall: Arc::new(overall),
+            pattern: OnceLock::new(),
             margins: Memo::default(),
             saturated: Memo::default(),
             precisions: Memo::default(),
@@ -81,6 +83,16 @@ impl Data {
             count_dfs: Memo::default(),
             simulated_tests: Memo::default(),
         })
+    }
+
+    /// The same cells with one observation in each.
+    pub fn pattern(&self) -> &Self {
+        let build = || {
+            let mut moments = self.moments.clone();
+            moments.counts.fill(1.0);
+            Self::new(&moments, false).ok().map(Box::new)
+        };
+        self.pattern.get_or_init(build).as_deref().unwrap_or(self)
     }
 
     pub fn schema(&self) -> &Schema {

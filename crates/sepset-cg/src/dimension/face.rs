@@ -7,7 +7,7 @@
 use crate::data::Data;
 use crate::engine::Tree;
 use crate::failure::Fallible;
-use crate::grid::{Grid, sums};
+use crate::grid::{ABSENT, Grid, sums};
 use crate::sets;
 use crate::solve::Solver;
 use crate::structure::Structure;
@@ -18,14 +18,22 @@ const EARLY: f64 = 1e5;
 /// A probability that then still falls by this factor is on its way to 0.
 const VANISHING: f64 = 10.0;
 
-/// One below this is as near to 0 as rounding lets an iteration get.
-const VANISHED: f64 = 1e-15;
+/// Sweeps cannot tell whether an expected count below this still falls, so Newton's method is asked.
+const SUSPECT: f64 = 1e-3;
+
+/// One below this has already fallen as far as the tolerance takes it.
+const VANISHED: f64 = 1e-8;
 
 /// The facial set of the log-linear model with these generators.
 pub(crate) fn face(data: &Data, generators: &[Vec<usize>]) -> Fallible<Tree> {
     if let [only] = generators {
         return Ok(Tree::single((*data.margin(only).grid).clone()));
     }
+    if data.cells.is_full() {
+        return Tree::new(data.space(), generators.to_vec(), &[]);
+    }
+    // With equal counts, a cell on the face is never so rare as to look like one off it.
+    let data = data.pattern();
     let mut solver =
         Solver::new(data, &generators.iter().map(|set| data.generator(set)).collect::<Vec<_>>())?;
     let tree = solver.problem.layout.tree.clone();
@@ -37,15 +45,20 @@ pub(crate) fn face(data: &Data, generators: &[Vec<usize>]) -> Fallible<Tree> {
     }
     solver.run(EARLY)?;
     let early = solver.problem.state.tables.clone();
+    solver.slow |= early.iter().flatten().any(|&probability| probability * data.n < SUSPECT);
     solver.run(1.0)?;
     let late = &solver.problem.state.tables;
-    let kept = tree.nodes.iter().enumerate().map(|(index, node)| {
-        let (early, late, seen) =
-            (&early[index], &late[index], occupied[index].locate(&node.states));
-        node.states.filtered(|state| {
-            seen[state] != crate::grid::ABSENT
-                || late[state] > VANISHED.max(early[state] / VANISHING)
-        })
+    // Cells off the face that are far less probable than the other such cells need not fall with them.
+    let falling = late
+        .iter()
+        .flatten()
+        .zip(early.iter().flatten())
+        .filter(|(late, early)| VANISHING * **late < **early);
+    let negligible =
+        VANISHING * falling.fold(VANISHED / data.n, |largest, (&late, _)| late.max(largest));
+    let kept = tree.nodes.iter().zip(&occupied).zip(late).map(|((node, occupied), late)| {
+        let seen = occupied.locate(&node.states);
+        node.states.filtered(|state| seen[state] != ABSENT || late[state] > negligible)
     });
     on_supports(data, Vec::new(), &kept.collect::<Vec<_>>().iter().collect::<Vec<_>>())
 }

@@ -229,6 +229,10 @@ impl Scorer for CgScorer<'_> {
         Ok(())
     }
 
+    fn perturbed(&self, seed: u64) -> Option<Graph> {
+        self.thinned(seed)
+    }
+
     fn fork(&self) -> Box<dyn Scorer + '_> {
         Box::new(self.clone())
     }

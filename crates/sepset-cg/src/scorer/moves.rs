@@ -1,10 +1,12 @@
 //! The legal moves: single edges, and swaps of one edge for another.
 
+use rand::seq::IndexedRandom;
 use rayon::prelude::*;
-use sepset_core::{Edit, Move};
-use sepset_graph::Edge;
+use sepset_core::{Edit, Move, random};
+use sepset_graph::{Edge, Graph};
 
 use super::CgScorer;
+use crate::grid::table_size;
 use crate::sets;
 use crate::structure::Structure;
 
@@ -13,6 +15,9 @@ const FREE_SWAPS: usize = 10;
 
 /// From this many variables on, listing the additions is worth sharing among threads.
 const PARALLEL: usize = 128;
+
+/// A full table of at most this many cells is cheap whatever the graph.
+const SMALL_TABLE: f64 = 1000.0;
 
 fn addition(a: usize, b: usize) -> Move {
     Move::set(Edge::undirected(a, b))
@@ -86,6 +91,23 @@ impl CgScorer<'_> {
         } else {
             (0..size).into_par_iter().flat_map_iter(from).collect()
         }
+    }
+
+    /// The graph without the edges at two neighbouring variables, for sparse mixed data. There, a
+    /// restart from random additions would join up large tables, whose fits take seconds each.
+    pub(super) fn thinned(&self, seed: u64) -> Option<Graph> {
+        let schema = self.data.schema();
+        let sparse = table_size(schema, schema.discrete()) > self.data.n.max(SMALL_TABLE);
+        if self.decomposable || schema.continuous().is_empty() || !sparse {
+            return None;
+        }
+        let edges: Vec<Edge> = self.graph.edges().collect();
+        let (a, b) = edges.choose(&mut random::stream(seed, 0))?.pair();
+        let stays = |edge: &Edge| {
+            self.constraints.requires(edge.from, edge.to)
+                || ![edge.from, edge.to].iter().any(|end| [a, b].contains(end))
+        };
+        Some(self.graph.with_edges(edges.into_iter().filter(stays)))
     }
 
     /// Each edge with one end moved, and each chord turned the other way.

@@ -118,8 +118,8 @@ pub(crate) struct Solver<'a> {
     newton_cost: f64,
     /// The most parameters that can be free.
     size: usize,
-    /// Whether sweeps alone have failed to converge.
-    slow: bool,
+    /// Whether sweeps alone cannot be relied on to converge.
+    pub slow: bool,
 }
 
 impl<'a> Solver<'a> {

@@ -54,7 +54,8 @@ fn check(table: &Table, moments: &Moments, graph: &Graph, cells: &[Vec<u32>], se
 #[test]
 fn they_are_ranks_on_the_facial_set() {
     let mut hidden_faces = 0;
-    for seed in 0..400 {
+    // The last seed has two cells off the face that an accelerated sweep leaves small but steady.
+    for seed in (0..400).chain([1010]) {
         let generator = &mut generator(seed);
         let levels = [&[2, 2, 2, 2][..], &[2, 3, 2, 3], &[2, 2, 3, 2, 2]][seed as usize % 3];
         let table = cases::table(generator, levels, seed as usize % 2, 6 + seed as usize % 13, 0.3);
