@@ -31,7 +31,7 @@ pub struct Args {
     /// The largest share of the rows to remove in flipping an edge
     #[arg(long, value_name = "SHARE", default_value_t = InfluenceOptions::default().largest_share, help_heading = "Influence")]
     max_share: f64,
-    /// Search without each row in turn if there are at most N, and scale the other work [default: by the number of variables]
+    /// Search without each row in turn if there are at most N, and scale the other work [default: 20 to 2000, by the size of the model]
     #[arg(long, value_name = "N", help_heading = "Influence")]
     searches: Option<usize>,
     /// Print one line of CSV for each pair

@@ -182,11 +182,16 @@ fn sweep_section(sweep: &Sweep) -> Section {
     );
     let verdict = |(name, curve): (String, &Curve)| match curve.change_point {
         Some(point) => format!(
-            "{name}: the change point is near {} = {}, between {} and {}.",
+            "{name}: the change point is near {} = {}, between {} and {}.{}",
             sweep.setting,
             number::significant(point.value),
             point.between.0,
-            point.between.1
+            point.between.1,
+            if curve.unchanged.last().is_some_and(|last| last.share >= 0.5) {
+                " At the last value most graphs are unchanged."
+            } else {
+                ""
+            }
         ),
         None if curve.unchanged[0].share >= 0.5 => {
             format!("{name}: most graphs are unchanged throughout.")

@@ -38,8 +38,7 @@ pub struct InfluenceOptions {
     /// The largest share of the observations that is removed to flip an edge, up to 0.5. Default: 0.1.
     pub largest_share: f64,
     /// If the data have no more distinct rows than this, each is left out of a whole search. It also
-    /// scales the other work. Default: 100,000 divided by the number of pairs of variables, at
-    /// least 100 and at most 5,000.
+    /// scales the other work. Default: from 20 to 2,000, and fewer with more variables and cells.
     pub searches: Option<usize>,
     /// Examine only the pairs that have one of these variables. Default: all pairs.
     pub focus: Vec<String>,
@@ -95,18 +94,25 @@ pub fn influence(
     let graph = pipeline.search(&data.estimate)?.graph;
     let family = options.test_family.as_ref().unwrap_or(&pipeline.family);
     let tester = Tester::new(&**family, &*pipeline.criterion, &graph);
-    let variables = table.schema().len();
-    let usual_searches = (200_000 / (variables * (variables - 1)).max(1)).clamp(100, 5_000);
+
     let analysis = Analysis {
         pairs: tester.pairs(&data.estimate, &examined)?,
         selected: tally::identified(pipeline, &graph),
         listed: options.listed,
-        searches: options.searches.unwrap_or(usual_searches),
+        searches: options.searches.unwrap_or_else(|| usual_searches(table)),
         control: &pipeline.control,
         data,
         tester,
     };
     analysis.run(&graph, (options.largest_share * table.n()).floor().max(1.0))
+}
+
+/// A search costs more with more pairs and more cells. A clock would say how much, but the result
+/// must not depend on the machine.
+fn usual_searches(table: &Table) -> usize {
+    let variables = table.schema().len();
+    let cost = variables * variables.saturating_sub(1) / 2 * table.cells().len().min(50);
+    (100_000 / cost.max(1)).clamp(20, 2_000)
 }
 
 impl InfluenceOptions {
