@@ -43,8 +43,9 @@ pub trait Chain: Send {
     /// The current score with any prior, up to a constant that all chains with one aim share.
     fn energy(&self) -> f64;
 
-    /// The graph of the current model; none if the chain has lost its way.
-    fn graph(&self) -> Option<Graph>;
+    /// The graph of the current model or, under [`Aim::Score`], of the best since the last sample.
+    /// None if the chain has lost its way.
+    fn sample(&mut self) -> Option<Graph>;
 }
 
 /// Holds a fitted current model, and scores the moves from it locally.

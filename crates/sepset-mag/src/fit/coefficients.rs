@@ -22,7 +22,7 @@ const SMALL: usize = 50;
 
 /// The strength of each edge, as [`STRENGTH_MEANING`] says.
 pub(super) fn strengths(model: &AncestralModel, implied: &Matrix) -> Vec<f64> {
-    let (graph, mut factor) = (model.graph(), Cholesky::default());
+    let (graph, mut factor) = (model.full_graph(), Cholesky::default());
     let strength = |edge: Edge| {
         if edge.at_from == edge.at_to {
             let entry = |a, b| model.value(Parameter::Symmetric(a, b));
@@ -45,7 +45,7 @@ pub(super) fn tabulate(
     options: FitOptions,
     fit: &mut Fit,
 ) {
-    let graph = model.graph();
+    let graph = model.full_graph();
     let mut deviations = FxHashMap::default();
     if options.standard_errors && fit.sample.calibration.has_limit {
         let effects = model.total_effects();

@@ -93,7 +93,7 @@ impl AncestralModel {
     }
 
     /// The graph, with any latent and selection variables. It indexes B, Ω and Λ.
-    pub fn graph(&self) -> &Graph {
+    pub fn full_graph(&self) -> &Graph {
         &self.graph
     }
 
@@ -227,6 +227,10 @@ impl AncestralModel {
 impl Model for AncestralModel {
     fn schema(&self) -> &Arc<Schema> {
         &self.schema
+    }
+
+    fn graph(&self) -> Option<Graph> {
+        self.to_mag().ok().map(Mag::into_graph)
     }
 
     fn sample(&self, rows: usize, seed: u64) -> Result<Table> {

@@ -4,10 +4,11 @@
 //! costs a diagram one parameter, but costs its MAG an edge from each parent of `a` to `b`. Those
 //! edges are often too weak to be found one by one, so the chain looks for the diagram.
 
+use rustc_hash::FxHashMap;
 use sepset_core::Status;
 use sepset_graph::{AncestralGraph, Edge, Graph, Mark};
 
-use super::block::{Block, PARTNER};
+use super::block::{Block, PARTNER, Term};
 use crate::fit::{Data, Equation, Icf, Tableau};
 
 /// A path diagram, with the tableau of its equations.
@@ -60,6 +61,19 @@ impl<'a> Diagram<'a> {
             let arrows = self.parents(to).map(move |from| Edge::directed(from, to));
             arrows.chain(earlier.map(move |from| Edge::bidirected(from, to)))
         })
+    }
+
+    /// The number of these terms, with the districts of the spouses among them and their parents.
+    pub fn reach(&self, terms: impl Iterator<Item = Term>) -> usize {
+        let (mut pending, mut reached) = (Vec::from_iter(terms), FxHashMap::default());
+        while let Some(Term { vertex, spouse }) = pending.pop() {
+            let expanded = reached.entry(vertex).or_insert(false);
+            if spouse && !std::mem::replace(expanded, true) {
+                pending.extend(self.spouses(vertex).map(|vertex| Term { vertex, spouse: true }));
+                pending.extend(self.parents(vertex).map(|vertex| Term { vertex, spouse: false }));
+            }
+        }
+        reached.len()
     }
 
     /// Replaces the equations of a block's pair.

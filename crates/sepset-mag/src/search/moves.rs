@@ -50,6 +50,9 @@ pub(super) fn selections(graph: &Graph, rules: Rules<'_>) -> Vec<Move> {
             continue;
         }
         let anterior = graph.anteriors(&[vertex]);
+        if anterior.iter().any(|&member| graph.spouses(member).next().is_some()) {
+            continue;
+        }
         let arrows = anterior.iter().flat_map(|&to| graph.parents(to).map(move |from| (from, to)));
         let undirected = arrows.map(|(from, to)| Move::set(Edge::undirected(from, to)));
         let Some(undirect) = undirected.reduce(Move::and) else { continue };

@@ -9,8 +9,8 @@ use sepset_core::random::ChaCha8Rng;
 use sepset_graph::{Edge, Graph};
 use sepset_linalg::{Cholesky, Matrix, axpy};
 
-use super::Rules;
 use super::prices::Prices;
+use super::{Rules, usual_work};
 use crate::fit::{Data, SINGULAR};
 
 const MOST_SWEEPS: usize = 12;
@@ -43,6 +43,8 @@ struct Selector<'a> {
     covariances: Vec<f64>,
     factor: Cholesky,
     inverse: Matrix,
+    /// Multiplications so far.
+    work: usize,
 }
 
 impl Selector<'_> {
@@ -63,7 +65,8 @@ impl Selector<'_> {
                     let gain = with * with / own;
                     if left - gain <= SINGULAR || !self.rules.allows(Edge::directed(u, child)) {
                         continue;
-                    } else if !earlier(u) {
+                    }
+                    if !earlier(u) {
                         welcome.push(u);
                     } else if gain > best.0 {
                         best = (gain, Some(u));
@@ -98,6 +101,7 @@ impl Selector<'_> {
         if pivot <= SINGULAR {
             return false;
         }
+        self.work += (count + 12) * size / 4;
         self.basis.resize_rows(count + 1);
         let (before, row) = self.basis.as_mut_slice().split_at_mut(count * size);
         let scale = pivot.sqrt().recip();
@@ -120,6 +124,7 @@ impl Selector<'_> {
                 break;
             }
             self.factor.inverse_into(&mut self.inverse);
+            self.work += last * last * (last + 24) / 4;
             let k = &self.inverse;
             let optional =
                 (0..last).filter(|&i| !self.rules.constraints.requires(parents[i], child));
@@ -204,16 +209,20 @@ pub(super) fn search(
     order.iter().enumerate().for_each(|(at, &vertex)| position[vertex] = at);
     let (basis, variances, covariances, factor, inverse) = Default::default();
     let mut selector =
-        Selector { data, rules, prices, basis, variances, covariances, factor, inverse };
+        Selector { data, rules, prices, basis, variances, covariances, factor, inverse, work: 0 };
     let choose = |vertex: usize| {
         let parents: Vec<usize> = required.parents(vertex).collect();
         selector.choose(vertex, &parents, |u| position[u] < position[vertex])
     };
     let choices = (0..order.len()).map(choose).collect();
     let mut ordered = Ordered { selector, order, position, choices };
+    // Only dense graphs come near this limit.
+    let limit = (usual_work(data.size()) / 8.0).max(2e7) as usize;
     for _ in 0..MOST_SWEEPS {
         visits.shuffle(random);
-        if visits.iter().map(|&vertex| ordered.reinsert(vertex)).sum::<f64>() < prices.directed[0] {
+        let reinsert =
+            |&vertex: &usize| (ordered.selector.work < limit).then(|| ordered.reinsert(vertex));
+        if visits.iter().map_while(reinsert).sum::<f64>() < prices.directed[0] {
             break;
         }
     }

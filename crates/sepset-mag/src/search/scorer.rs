@@ -109,6 +109,16 @@ impl<'a> MagScorer<'a> {
         graph
     }
 
+    /// A deletion can open an inducing path only between its own ends, and such a path is bidirected
+    /// throughout, with inner vertices that have children .
+    fn plainly_deletable(&self, a: usize, b: usize) -> bool {
+        let may_start = |end: usize, other: usize| {
+            self.graph.spouses(end).any(|s| s != other && self.graph.children(s).next().is_some())
+        };
+        let may_open = self.leaders[a] == self.leaders[b] && may_start(a, b) && may_start(b, a);
+        !may_open && !self.rules.constraints.requires(a, b)
+    }
+
     fn legal(&self, candidates: Vec<Move>) -> Vec<Move> {
         candidates.into_par_iter().filter(|step| self.allows(step)).collect()
     }
@@ -172,7 +182,9 @@ impl Scorer for MagScorer<'_> {
             Edit::Delete(a, b) => self.graph.adjacent(a, b),
             Edit::Set(edge) => self.graph.edge(edge.from, edge.to) != Some(edge),
         };
-        step.edits().all(applies) && self.rules.admit(self.after(step)).is_ok()
+        let plain =
+            matches!(step.single(), Some(Edit::Delete(a, b)) if self.plainly_deletable(a, b));
+        step.edits().all(applies) && (plain || self.rules.admit(self.after(step)).is_ok())
     }
 
     fn evaluate(&self, step: &Move, needs: Needs) -> Result<Change, Status> {
@@ -224,15 +236,8 @@ impl Scorer for MagScorer<'_> {
     fn chain(&self, criterion: &dyn Criterion, aim: Aim, seed: u64) -> Option<Box<dyn Chain + '_>> {
         let (data, rules) = (&self.shared.data, self.rules);
         let prices = Prices::of(criterion, aim, data, &self.summary)?;
-        let ancestral = aim == Aim::Score || !rules.survive_projection(data.size());
-        Some(Box::new(DiagramChain::new(
-            data,
-            rules,
-            prices,
-            ancestral,
-            &self.graph,
-            stream(seed, 0),
-        )?))
+
+        Some(Box::new(DiagramChain::new(data, rules, prices, aim, &self.graph, seed)?))
     }
 
     fn moves_beyond_chain(&self) -> Vec<Move> {

@@ -49,7 +49,7 @@ fn intervals_cover_and_tests_hold_their_level() {
     let (mut covered, mut rejected, mut rejected_pairs) = (vec![0; truth.len()], 0, 0);
     for seed in 0..SAMPLES {
         let fit = Ancestral::mag()
-            .fit(&sample(&model, 500, seed as u64), model.graph(), EVERYTHING)
+            .fit(&sample(&model, 500, seed as u64), model.full_graph(), EVERYTHING)
             .unwrap();
         for (at, coefficient) in with_errors(&fit).iter().enumerate() {
             let (low, high) = coefficient.interval().unwrap();

@@ -67,7 +67,7 @@ fn each_class_adds_its_own_kinds_of_edge() {
 fn the_small_sample_test_of_a_parent_is_the_t_test() {
     // With 3 rows, t has 1 degree of freedom and r = 1/2 has the two-sided p-value 2/3.
     let model = model_of("a <-> b", 0.5, &[]);
-    let graph = model.graph().with_edges([Edge::directed(0, 1)]);
+    let graph = model.full_graph().with_edges([Edge::directed(0, 1)]);
     let tests =
         Ancestral::dag().test_edges(&population(&model, 3.0), &graph, Needs::exact(0)).unwrap();
     assert_abs_diff_eq!(tests[0].unwrap().exact_log_p.unwrap().exp(), 2.0 / 3.0, epsilon = 1e-9);
@@ -86,8 +86,9 @@ fn a_cold_chain_has_the_exact_score_of_its_graph() {
         let offset = bic(start.graph().clone()) - chain.energy();
         chain.advance(300.0, 2.0);
         chain.advance(300.0, 0.0);
+        chain.sample();
         let excess =
-            chain.energy() + offset - bic(Mag::new(chain.graph().unwrap()).unwrap().into_graph());
+            chain.energy() + offset - bic(Mag::new(chain.sample().unwrap()).unwrap().into_graph());
         assert!((-1e-6..1.5).contains(&excess), "seed {seed}: {excess}");
     }
 }

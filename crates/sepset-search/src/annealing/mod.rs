@@ -25,6 +25,11 @@ const FEW_VARIABLES: usize = 12;
 /// How many of them do.
 const POLISHED: usize = 3;
 
+const CONSENSUS: &str = "The graph is the one nearest to all the near-best graphs, under a prior that \
+    favours few edges and simple hidden causes. Another graph may have a lower score, and an edge may \
+    be there because the others imply it, though its own test is weak. `--strategy best-score` \
+    minimises the score alone.";
+
 /// The default search for directed classes.
 ///
 /// # Errors
@@ -82,7 +87,12 @@ impl Strategy for Annealing {
         if starts.is_empty() {
             starts.push(scorer.graph().clone());
         }
-        let sampled = schedule::run(search, &*scorer, &starts, self.aim, self.effort);
+        // Near ties decide the best score of a small problem, and more work there costs little.
+        let size = scorer.graph().len();
+        let extra =
+            if self.aim == Aim::Score { (24.0 / size.max(5) as f64).powi(2).max(1.0) } else { 1.0 };
+        let effort = extra * self.effort;
+        let sampled = schedule::run(search, &*scorer, &starts, self.aim, effort);
         let mut visits = visit_all(search, &*scorer, sampled);
         if visits.is_empty() || self.aim == Aim::Score {
             let plain =
@@ -91,10 +101,16 @@ impl Strategy for Annealing {
                 visits::merged([visits, visit_all(search, &*scorer, plain.collect())].concat());
         }
         let mut outcome = match self.aim {
-            Aim::Score => visits::lowest(polished(search, &*scorer, visits)),
+            Aim::Score if size <= FEW_VARIABLES => {
+                visits::lowest(polished(search, &*scorer, visits))
+            }
+            Aim::Score => visits::lowest(visits),
             Aim::Structure => consensus::choose(search, &*scorer, visits),
         }
         .ok_or_else(|| Error::NoMle("no graph that the search reached can be fitted".into()))?;
+        if self.aim == Aim::Structure {
+            outcome.notes.push(CONSENSUS.into());
+        }
         outcome.finished = !search.control.is_cancelled();
         Ok(outcome)
     }
@@ -132,11 +148,8 @@ fn step_beyond(walk: &mut Walk<'_>) -> bool {
     best.is_some_and(|(rank, step)| rank < -LEAST_GAIN && scorer.apply(&step).is_ok())
 }
 
-/// Adds the exact local optima near the best visits, where that is cheap.
+/// Adds the exact local optima near the best visits.
 fn polished(search: &Search<'_>, scorer: &dyn Scorer, mut visits: Vec<Visit>) -> Vec<Visit> {
-    if scorer.graph().len() > FEW_VARIABLES {
-        return visits;
-    }
     visits.sort_by(|a, b| a.score.total_cmp(&b.score));
     let (control, mut quiet) = (search.control.quiet(), *search);
     quiet.control = &control;

@@ -21,6 +21,9 @@ const COOLING: usize = 48;
 const RESTING: usize = 24;
 /// About how many samples are kept in all.
 const SAMPLES: usize = 96;
+/// The edges for each vertex past which fewer are kept, and the fewest.
+const SPARSE: f64 = 5.0;
+const FEWEST_SAMPLES: usize = 8;
 /// The first temperature.
 const HOT: f64 = 6.0;
 /// The temperature at which cooling ends.
@@ -54,7 +57,7 @@ pub(super) fn run(
             if let Some(rested) = part.checked_sub(COOLING) {
                 energy += chain.energy() / RESTING as f64;
                 graphs
-                    .extend((rested + 1).is_multiple_of(spacing).then(|| chain.graph()).flatten());
+                    .extend((rested + 1).is_multiple_of(spacing).then(|| chain.sample()).flatten());
             }
         }
         energy.is_finite().then_some((graphs, energy))
@@ -68,7 +71,16 @@ pub(super) fn run(
         graphs.into_iter().map(move |graph| (graph, ((lowest - energy) / scale).exp()))
     };
     let kept = |sample: &(Graph, f64)| aim == Aim::Score || sample.1 > LEAST_WEIGHT;
-    rests.into_iter().flat_map(weighted).filter(kept).collect()
+    thinned(rests.into_iter().flat_map(weighted).filter(kept).collect())
+}
+
+/// Every sample will be fitted exactly, at a cost that grows with the square of its degree, so dense
+/// graphs get fewer samples.
+fn thinned(samples: Vec<(Graph, f64)>) -> Vec<(Graph, f64)> {
+    let density = |(graph, _): &(Graph, f64)| graph.edge_count() as f64 / graph.len() as f64;
+    let density = samples.iter().map(density).sum::<f64>() / samples.len() as f64;
+    let stride = ((density / SPARSE).powi(2) as usize).min(samples.len() / FEWEST_SAMPLES);
+    samples.into_iter().rev().step_by(stride.max(1)).collect()
 }
 
 /// Geometric cooling. A search for the best score then freezes by degrees.
