@@ -7,11 +7,13 @@ use sepset_core::{Aim, Criterion, Summary};
 
 use crate::fit::Data;
 
-/// The prior gives an edge the odds `EXPECTED_DEGREE / p`, if those are below 1.
-const EXPECTED_DEGREE: f64 = 6.0;
-/// What the prior adds for an edge from a parent of a spouse, in place of that.
-const SHARED_PARENT: f64 = 2.0;
-/// What it adds for a bidirected edge that is in no triangle, on top of that.
+/// The prior odds against an edge are the number of variables over this.
+const DEGREE: f64 = 6.0;
+/// But they are at least this, since a pair can be joined in three ways and left apart in only one.
+const LEAST_ODDS: f64 = 3.0;
+/// The odds against an edge that completes the pattern of a hidden variable.
+const PATTERN_ODDS: f64 = 2.0;
+/// What the prior adds to the price of a bidirected edge that is in no triangle.
 const LONE_CONFOUNDER: f64 = 1.0;
 
 /// The slopes of a criterion at one model, in units of calibrated deviance.
@@ -44,11 +46,12 @@ impl Prices {
         if aim == Aim::Score {
             return Some(Self { weight, directed: [directed; 2], bidirected: [bidirected; 2] });
         }
-        let sparsity = 2.0 * (data.size() as f64 / EXPECTED_DEGREE).ln().max(0.0);
+        let sparsity = 2.0 * (data.size() as f64 / DEGREE).max(LEAST_ODDS).ln();
+        let pattern = 2.0 * PATTERN_ODDS.ln();
         Some(Self {
             weight,
-            directed: [directed + sparsity, directed + SHARED_PARENT],
-            bidirected: [bidirected + sparsity + LONE_CONFOUNDER, bidirected],
+            directed: [directed + sparsity, directed + pattern],
+            bidirected: [bidirected + sparsity + LONE_CONFOUNDER, bidirected + pattern],
         })
     }
 }

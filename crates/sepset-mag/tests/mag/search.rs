@@ -52,6 +52,17 @@ fn every_strategy_finds_a_hidden_confounder() {
 }
 
 #[test]
+fn a_class_with_a_dag_in_it_is_shown_as_that_dag() {
+    let moments = population(&model_of("a -> c; b -> c; c -> d; e -> d; f -> g", 0.7, &[]), 500.0);
+    for (seed, strategy) in (0..6).zip(["default", "best-score"].into_iter().cycle()) {
+        let mut pipeline = pipeline("mag", strategy);
+        pipeline.seed = seed;
+        let summary = pipeline.select_from(&moments).unwrap().fit.summary;
+        assert_eq!((summary.edges, summary.bidirected_edges), (5, 0));
+    }
+}
+
+#[test]
 fn the_default_makes_far_fewer_errors_than_the_best_dag() {
     let (mut of_mags, mut of_dags) = (0, 0);
     for seed in 0..8 {

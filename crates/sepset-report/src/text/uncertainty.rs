@@ -179,8 +179,8 @@ pub fn sections(run: &Run) -> Vec<Section> {
     if !uncertainty.edges.is_empty() {
         let meaning = format!(
             "Support is the share, by weight, of the {} near-best classes that have the edge or \
-             mark, with the least sure edges first. It measures agreement within this search, and \
-             is higher than the chance of being right; `--bootstrap` shows what other samples would give.",
+             mark, with the least sure edges first. It takes the model's assumptions for granted; \
+             `--bootstrap` shows what other samples would give.",
             uncertainty.class_count
         );
         let marks = search.equivalence_class.is_some();
@@ -189,7 +189,13 @@ pub fn sections(run: &Run) -> Vec<Section> {
     sections.push(section);
     if uncertainty.class_count > 1 {
         let table = class_table(&uncertainty, &search.criterion);
-        sections.push(Section::new("Near-best classes").table(table));
+        let outdone =
+            uncertainty.classes.iter().any(|class| class.weight > uncertainty.classes[0].weight);
+        let reason = outdone.then_some(
+            "The chosen class is not the best supported as a whole. It was chosen because it agrees \
+             with all of them on the most marks.",
+        );
+        sections.push(Section::new("Near-best classes").paragraphs(reason).table(table));
     }
     sections
 }
@@ -224,7 +230,8 @@ fn legend(class: &Graph, directed: bool) -> Vec<&'static str> {
 }
 
 fn percent(share: f64) -> Cell {
-    Cell::shown_as(share, format!("{:.0}%", 100.0 * share))
+    let text = if share < 0.005 { "<1%".to_owned() } else { format!("{:.0}%", 100.0 * share) };
+    Cell::shown_as(share, text)
 }
 
 fn support_table(uncertainty: &Uncertainty, marks: bool) -> Grid {

@@ -9,10 +9,12 @@ use sepset_core::{Move, Outcome, Scorer, Search};
 use sepset_graph::{Edge, Graph};
 
 use super::support::Support;
-use super::visits::{self, NEAR, Visit};
+use super::visits::{self, Visit};
 
 /// The most grafts that are tried, for each variable.
 const TRIALS: usize = 20;
+/// How far the chosen graph's score may lie above the mean of the samples'.
+const ROOM: f64 = 2.0;
 const LEAST_GAIN: f64 = 1e-9;
 
 /// None if there are no visits.
@@ -25,9 +27,9 @@ pub(super) fn choose(
     let mut donors: Vec<(f64, &Visit)> =
         visits.iter().map(|v| (support.of_class(&v.class), v)).collect();
     donors.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let &(value, central) = donors.first()?;
     let total: f64 = visits.iter().map(|visit| visit.weight).sum();
-    let ceiling = visits.iter().map(|visit| visit.score * visit.weight / total).sum::<f64>() + NEAR;
+    let ceiling = visits.iter().map(|visit| visit.score * visit.weight / total).sum::<f64>() + ROOM;
+    let &(value, central) = donors.iter().find(|donor| donor.1.score <= ceiling)?;
     let mut stock = Stock {
         search,
         support,

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use sepset_core::{Aim, Error, Outcome, Result, Scorer, Search, Settings, Strategy};
 
-use sepset_graph::Graph;
+use sepset_graph::{Edge, Graph, Mark};
 
 use crate::Restarting;
 use crate::climb::{Care, LEAST_GAIN, climb};
@@ -108,6 +108,7 @@ impl Strategy for Annealing {
             Aim::Structure => consensus::choose(search, &*scorer, visits),
         }
         .ok_or_else(|| Error::NoMle("no graph that the search reached can be fitted".into()))?;
+        outcome.graph = plainest(search, &*scorer, outcome.graph);
         if self.aim == Aim::Structure {
             outcome.notes.push(CONSENSUS.into());
         }
@@ -136,6 +137,29 @@ fn visit_all(search: &Search<'_>, scorer: &dyn Scorer, sampled: Vec<(Graph, f64)
         })
     };
     visits::merged(classes.into_par_iter().filter_map(complete).collect())
+}
+
+/// An equivalent legal graph with arrows in place of the bidirected edges that its class leaves open.
+fn plainest(search: &Search<'_>, scorer: &dyn Scorer, mut graph: Graph) -> Graph {
+    let (Some(class), mut scorer) = (search.family.equivalence_class(&graph), scorer.fork()) else {
+        return graph;
+    };
+    let open =
+        |edge: &Edge| class.edge(edge.from, edge.to).is_some_and(|e| e.at_from != Mark::Arrow);
+    loop {
+        let confounded = graph.edges().filter(|edge| edge.at_from == Mark::Arrow);
+        let arrows =
+            confounded.flat_map(|e| [Edge::directed(e.from, e.to), Edge::directed(e.to, e.from)]);
+        let mut plainer =
+            arrows.filter(open).map(|arrow| graph.with_edges(graph.edges().chain([arrow])));
+        let same = |other: &Graph| search.family.equivalence_class(other).as_ref() == Some(&class);
+        let found = plainer.find(|other| same(other) && scorer.reset(other).is_ok());
+        drop(plainer);
+        match found {
+            Some(other) => graph = other,
+            None => return graph,
+        }
+    }
 }
 
 /// Makes the best improving move of the kinds that chains leave out, if there is one.
