@@ -15,6 +15,11 @@ use crate::rows::Rows;
 /// About this many changed rows are ranked by their densities.
 const RANKED: usize = 10_000;
 
+/// With many pairs there are fewer, so as to compute about this many densities, but they are always
+/// the changes of at least `FEWEST_ROWS`.
+const DENSITIES: usize = 2_000_000;
+const FEWEST_ROWS: usize = 8;
+
 /// For each pair, this many changes of a number and as many of a level are refitted.
 const REFITTED: usize = 6;
 
@@ -35,7 +40,8 @@ impl Analysis<'_> {
             rows.by_danger.iter().chain(&screen.unusual).filter(|&&row| seen.insert(row));
         // Each row comes first as it is, and then with each entry.
         let (block, mut changes) = (entries.len() + 1, Vec::new());
-        for &row in candidates.take(RANKED.div_ceil(block)) {
+        let ranked = RANKED.min(DENSITIES / self.pairs.len().max(1));
+        for &row in candidates.take(ranked.div_ceil(block).max(FEWEST_ROWS)) {
             changes.extend(
                 [None]
                     .into_iter()
