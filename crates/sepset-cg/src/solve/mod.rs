@@ -16,7 +16,7 @@ use sepset_linalg::dot;
 use self::anderson::Anderson;
 use self::mips::Mips;
 use crate::data::{Data, Piece};
-use crate::engine::{Basis, Layout, State};
+use crate::engine::{Basis, Block, Layout, State};
 use crate::failure::{Failure, Fallible};
 use crate::potential::{Generator, Kind, Potential};
 
@@ -45,6 +45,9 @@ const STALLED: f64 = 1e7;
 
 /// A mixed model with more parameters than this and than observations gets only a trial in a search.
 const SATURATING: f64 = 500.0;
+
+/// So does one with fewer observations than this for each covariance matrix.
+const ROWS_PER_COVARIANCE: f64 = 8.0;
 
 /// The trial is a few sweeps, if one costs at most this many nanoseconds.
 const TRIAL_SWEEPS: f64 = 6.0;
@@ -163,7 +166,7 @@ impl<'a> Solver<'a> {
             return (cheap && self.sweep(tolerance, TRIAL_SWEEPS)).then_some(true).ok_or_else(|| {
                 let reason = format!(
                     "a search does not iterate at length on a model with more parameters than both \
-                     the observations and {SATURATING}; start from a graph with fewer edges"
+                     the observations and {SATURATING}, or too many covariance matrices; start from a graph with fewer edges"
                 );
                 Failure::new(Status::TooLarge, reason)
             });
@@ -185,10 +188,14 @@ impl<'a> Solver<'a> {
         Ok(converged)
     }
 
-    /// Whether a mixed model has so many parameters that it memorises the data. Such fits crawl
-    /// along the boundary for seconds each, and no criterion ends at one.
+    /// Whether a mixed model has far more parameters or covariances than the data can fix. Such fits
+    /// crawl along the boundary for seconds each, and no criterion ends at one.
     fn is_saturating(&self) -> bool {
-        !self.problem.layout.blocks.is_empty() && self.size as f64 > self.data.n.max(SATURATING)
+        let most = self.data.n.max(SATURATING);
+        let overfits = |block: &Block| {
+            self.size as f64 > most || ROWS_PER_COVARIANCE * block.groups.len() as f64 > most
+        };
+        self.problem.layout.blocks.iter().any(overfits)
     }
 
     /// Sweeps again after a direct maximiser, which also checks the likelihood equations.
