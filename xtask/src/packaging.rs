@@ -19,6 +19,8 @@ pub fn check() -> Result {
     let cargo = || {
         let mut command = Command::new(env!("CARGO"));
         command.current_dir(outside).env("CARGO_TARGET_DIR", root.join("target/packaging"));
+        // Speed is not checked here, and unoptimised builds can share their dependencies.
+        command.env("CARGO_PROFILE_DEV_OPT_LEVEL", "0").env("CARGO_PROFILE_DEV_DEBUG", "false");
         command
     };
 

@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use sepset_core::{Criterion, Move, MoveKind, Scorer};
 
 use crate::walk::Walk;
@@ -54,11 +55,23 @@ impl Eq for Queued {}
 pub(crate) fn climb(walk: &mut Walk<'_>, care: Care, frozen: &[(usize, usize)]) {
     const NEIGHBORHOODS: [&[MoveKind]; 2] =
         [&[MoveKind::Delete, MoveKind::Add], &[MoveKind::Rearrange]];
-    while !walk.cancelled() && NEIGHBORHOODS.iter().any(|kinds| sweep(walk, kinds, care, frozen)) {}
+    let mut setbacks = Setbacks::default();
+    while !walk.cancelled()
+        && NEIGHBORHOODS.iter().any(|kinds| sweep(walk, kinds, care, frozen, &mut setbacks))
+    {}
 }
 
+/// For each move that a refit showed to be a loss, the guessed rank below which it is tried again.
+type Setbacks = FxHashMap<Move, f64>;
+
 /// Says whether it made a move.
-fn sweep(walk: &mut Walk<'_>, kinds: &[MoveKind], care: Care, frozen: &[(usize, usize)]) -> bool {
+fn sweep(
+    walk: &mut Walk<'_>,
+    kinds: &[MoveKind],
+    care: Care,
+    frozen: &[(usize, usize)],
+    setbacks: &mut Setbacks,
+) -> bool {
     let (criterion, control) = (walk.search.criterion, walk.search.control);
     let mut moves: Vec<Move> = kinds.iter().flat_map(|&kind| walk.scorer.moves(kind)).collect();
     moves.retain(|step| step.edits().all(|edit| !frozen.contains(&edit.pair())));
@@ -76,8 +89,13 @@ fn sweep(walk: &mut Walk<'_>, kinds: &[MoveKind], care: Care, frozen: &[(usize, 
             let rank =
                 walk.scorer.allows(step).then(|| promise(&*walk.scorer, criterion, step, care));
             queue.extend(rank.flatten().map(|rank| Queued { rank, index: head.index, age: made }));
-        } else if let Some(change) = walk.evaluate(step) {
+        } else if setbacks.get(step).is_none_or(|&retry_below| head.rank < retry_below)
+            && let Some(change) = walk.evaluate(step)
+        {
             let verdict = criterion.judge(&change);
+            if care == Care::Promising && !verdict.accepted() {
+                setbacks.insert(step.clone(), head.rank - 0.5 * verdict.rank);
+            }
             made += usize::from(
                 verdict.accepted() && verdict.rank < -LEAST_GAIN && walk.take(step, &change),
             );
