@@ -1,6 +1,6 @@
 //! One fitted model: its estimator, its edges and its fit.
 
-use sepset_core::{Calibration, Test};
+use sepset_core::{Moments, Test};
 
 use crate::number::counted;
 use crate::{Cell, Grid, RowName, Run, Section};
@@ -16,7 +16,7 @@ pub fn estimator_section(run: &Run) -> Option<Section> {
     }
     let section = Section::new(format!("Estimator {}", run.estimator))
         .paragraph(rows_set_aside(&run.set_aside))
-        .paragraphs(calibration(moments.calibration))
+        .paragraphs(calibration(moments))
         .table(super::outliers::cell_table(&moments.suspect_cells).showing(20));
     Some(section.paragraphs(&moments.notes))
 }
@@ -37,15 +37,24 @@ fn rows_set_aside(rows: &[RowName]) -> String {
     )
 }
 
-fn calibration(calibration: Calibration) -> Option<String> {
-    if !calibration.has_limit {
+fn calibration(moments: &Moments) -> Option<String> {
+    if !moments.calibration.has_limit {
         return Some("Its deviances have no χ² limit, so there are no p-values.".into());
     }
-    let factors = calibration.factors;
-    ((factors - Calibration::EXACT.factors).abs().total() >= 0.015).then(|| {
+    let (factors, has_cells) = (moments.calibration.factors, moments.cells.width() > 0);
+    let kinds = [
+        (factors.counts, "cell probabilities", has_cells),
+        (factors.means, "means", has_cells),
+        (factors.scatter, "covariances", true),
+    ];
+    let inflated =
+        kinds.into_iter().filter(|&(factor, _, tested)| tested && (factor - 1.0).abs() >= 0.005);
+    let parts: Vec<String> =
+        inflated.map(|(factor, kind, _)| format!("{factor:.2} for {kind}")).collect();
+    (!parts.is_empty()).then(|| {
         format!(
-            "Tests and penalties are calibrated: its deviances run {:.2} times as large as χ² for cell probabilities, {:.2} for means and {:.2} for covariances.",
-            factors.counts, factors.means, factors.scatter
+            "Tests and penalties allow for deviances that run larger than χ², by a factor of {}.",
+            parts.join(" and ")
         )
     })
 }
