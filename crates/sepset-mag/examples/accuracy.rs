@@ -23,6 +23,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const ROWS: usize = 2000;
 /// Seeds below this were used in tuning.
 const FIRST_SEED: u64 = 1000;
+const OUTLIER_EVERY: usize = 20;
 
 /// Rows and their MAG. The mean degree is 3.5, and vertices with two children are hidden first.
 fn problem(observed: usize, seed: u64) -> Result<(Table, Mag)> {
@@ -52,7 +53,7 @@ fn problem(observed: usize, seed: u64) -> Result<(Table, Mag)> {
 /// Replaces 5% of the rows by values spread evenly over ±30.
 fn contaminated(table: &Table, seed: u64) -> Result<Table> {
     let (mut values, mut random) = (table.values().clone(), stream(seed, 1));
-    for row in (0..table.rows()).step_by(20) {
+    for row in (0..table.rows()).step_by(OUTLIER_EVERY) {
         values.row_mut(row).fill_with(|| random.random_range(-30.0..30.0));
     }
     Ok(Table::new(table.schema().clone(), &[], values)?)
@@ -90,7 +91,7 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [measure, variables, problems] = &arguments[..] else {
         return Err(
-            "usage: accuracy errors|outliers|best-score|exhaustive VARIABLES PROBLEMS".into()
+            "usage: accuracy errors|outliers|spared|best-score|exhaustive VARIABLES PROBLEMS".into()
         );
     };
     let default = pipeline(Ancestral::mag(), Annealing::new(Aim::Structure, 1.0)?);
@@ -117,6 +118,10 @@ fn main() -> Result<()> {
                     errors(&default, &table, &truth)?,
                 ]
             }
+            "spared" => {
+                let spared: Vec<usize> = (0..table.rows()).filter(|row| row % OUTLIER_EVERY != 0).collect();
+                [errors(&default, &table.select_rows(&spared), &truth)?, 0]
+            }
             "best-score" => {
                 beats(best.family.fit(&best.moments(&table)?, &mag, FitOptions::default())?.bic())?
             }
@@ -135,6 +140,7 @@ fn main() -> Result<()> {
         "outliers" => {
             println!("mark errors: robust with outliers {first}, ml on clean rows {second}")
         }
+        "spared" => println!("mark errors: ml on the rows that `outliers` leaves alone {first}"),
         _ => println!("reached in {first} of {second} problems"),
     }
     Ok(())
