@@ -14,9 +14,15 @@ type Result<T = (), E = Box<dyn std::error::Error + Send + Sync>> = std::result:
 #[derive(Parser)]
 enum Chore {
     /// Time each workload in sepset and in the peers that are installed
-    Peers(speed::peers::Args),
+    Peers {
+        #[command(flatten)]
+        args: speed::Args,
+        /// Stop a peer after this many seconds
+        #[arg(long, default_value_t = 120.0)]
+        limit: f64,
+    },
     /// Time every command on growing inputs, and on two threads
-    Scale(speed::scale::Args),
+    Scale(speed::Args),
     /// Simulate the robust estimators' factors, sizes and power
     Calibrate(calibrate::Args),
     /// Install from git and from the packaged crates, and use single crates in new projects
@@ -25,7 +31,7 @@ enum Chore {
 
 fn main() -> Result {
     match Chore::parse() {
-        Chore::Peers(args) => speed::peers::run_all(args),
+        Chore::Peers { args, limit } => speed::peers::run_all(args, limit),
         Chore::Scale(args) => speed::scale::run_all(args),
         Chore::Calibrate(args) => calibrate::run(args),
         Chore::Packaging => packaging::check(),

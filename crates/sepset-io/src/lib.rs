@@ -22,4 +22,5 @@ pub use knowledge::{parse_knowledge, read_knowledge};
 pub use options::{ColumnChooser, Decimal, Header, ReadOptions, Spellings};
 pub use read::{Content, Data, describe, read, read_bytes, read_streaming, read_text};
 pub use summary::{ColumnSummary, DataSummary, Level, Role};
+pub use text::inert;
 pub use write::write_csv;

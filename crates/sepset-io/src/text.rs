@@ -47,8 +47,9 @@ fn is_formula(text: &str) -> bool {
         || text.len() > 1 && text.starts_with(['+', '-']) && text.parse::<f64>().is_err()
 }
 
-/// Text that a spreadsheet will not evaluate. [`name`] undoes this.
-pub(crate) fn inert(text: &str) -> Cow<'_, str> {
+/// Text that a spreadsheet will not evaluate: a formula gets a leading apostrophe, which the reader
+/// removes again.
+pub fn inert(text: &str) -> Cow<'_, str> {
     if is_formula(text) { format!("'{text}").into() } else { text.into() }
 }
 

@@ -91,7 +91,8 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [measure, variables, problems] = &arguments[..] else {
         return Err(
-            "usage: accuracy errors|outliers|spared|best-score|exhaustive VARIABLES PROBLEMS".into()
+            "usage: accuracy errors|outliers|spared|best-score|exhaustive VARIABLES PROBLEMS"
+                .into(),
         );
     };
     let default = pipeline(Ancestral::mag(), Annealing::new(Aim::Structure, 1.0)?);
@@ -119,7 +120,8 @@ fn main() -> Result<()> {
                 ]
             }
             "spared" => {
-                let spared: Vec<usize> = (0..table.rows()).filter(|row| row % OUTLIER_EVERY != 0).collect();
+                let spared: Vec<usize> =
+                    (0..table.rows()).filter(|row| row % OUTLIER_EVERY != 0).collect();
                 [errors(&default, &table.select_rows(&spared), &truth)?, 0]
             }
             "best-score" => {

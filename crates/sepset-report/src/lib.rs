@@ -4,7 +4,7 @@
 //! written for a terminal, as a web page, or table by table as CSV or LaTeX.
 //!
 //! Without the default feature `analysis` the crate knows no results, and needs only `sepset-graph`:
-//! it then has the drawings, the charts, the page and the writers of tables.
+//! it then has the drawings, the charts, the page and the text and LaTeX writers.
 
 #[cfg(feature = "analysis")]
 mod analysis;

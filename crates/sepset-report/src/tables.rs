@@ -1,7 +1,5 @@
 //! One table as CSV or LaTeX.
 
-use std::io::Write;
-
 use crate::{Cell, Grid};
 
 impl Grid {
@@ -10,12 +8,14 @@ impl Grid {
     ///
     /// # Errors
     /// If the writer fails.
-    pub fn write_csv(&self, writer: impl Write) -> std::io::Result<()> {
+    #[cfg(feature = "analysis")]
+    pub fn write_csv(&self, writer: impl std::io::Write) -> std::io::Result<()> {
+        let text = |text: &str| sepset_io::inert(text).into_owned();
         let mut writer = csv::Writer::from_writer(writer);
-        writer.write_record(self.header.iter().map(|heading| inert(heading)))?;
+        writer.write_record(self.header.iter().map(|heading| text(heading)))?;
         for row in &self.rows {
             writer.write_record(row.iter().map(|cell| {
-                cell.value.map_or_else(|| inert(&cell.text), |value| value.to_string())
+                cell.value.map_or_else(|| text(&cell.text), |value| value.to_string())
             }))?;
         }
         writer.flush()
@@ -34,14 +34,6 @@ impl Grid {
         format!(
             "\\begin{{tabular}}{{{alignment}}}\n\\hline\n{header}\\hline\n{body}\\hline\n\\end{{tabular}}\n"
         )
-    }
-}
-
-fn inert(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        format!("'{text}")
-    } else {
-        text.to_owned()
     }
 }
 

@@ -1,34 +1,18 @@
 //! Each workload in sepset and in its fastest peer, on one input and one thread.
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use sepset::graph::{Edge, Graph};
 use sepset::report::number::{fixed, significant};
 use serde_json::Value;
 
+use super::Args;
 use super::inputs::{Inputs, vertices};
 use super::process::{Bench, number};
 use crate::{Result, workspace};
 
 /// The exit status with which a peer's script says that the peer is not installed.
 const MISSING: i32 = 3;
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// Run only the workloads whose name contains this
-    #[arg(default_value = "")]
-    filter: String,
-    /// The seed of the inputs
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// Stop a peer after this many seconds
-    #[arg(long, default_value_t = 120.0)]
-    limit: f64,
-    /// Time this binary, and build none
-    #[arg(long)]
-    binary: Option<PathBuf>,
-}
 
 #[derive(Clone, Copy)]
 enum Work {
@@ -259,18 +243,15 @@ fn our_timing(answer: &Value, field: &str, megabytes: f64) -> Result<Timing> {
     })
 }
 
-pub fn run_all(args: Args) -> Result {
+pub fn run_all(args: Args, limit: f64) -> Result {
     let bench = Bench::new(args.binary)?;
     let mut worse = Vec::new();
     println!(
         "| Work | Fastest peer | Peer, s | sepset, s | Ratio | Answer |\n|---|---|--:|--:|--:|---|"
     );
     for work in Work::all().into_iter().filter(|work| work.name().contains(&args.filter)) {
-        let mut race = Race {
-            bench: &bench,
-            inputs: Inputs::new(bench.folder(), args.seed),
-            limit: args.limit,
-        };
+        let mut race =
+            Race { bench: &bench, inputs: Inputs::new(bench.folder(), args.seed), limit };
         let (ours, peers) = race.run(work)?;
         let missing: Vec<&str> =
             peers.iter().filter_map(|peer| peer.as_ref().err()).map(String::as_str).collect();

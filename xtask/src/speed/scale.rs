@@ -1,26 +1,12 @@
 //! Every command on a usual input, on ten times the rows, and on ten times the variables.
 
-use std::path::PathBuf;
-
 use sepset::graph::Edge;
 use sepset::report::number::fixed;
 
+use super::Args;
 use super::inputs::{Inputs, vertices};
 use super::process::Bench;
 use crate::Result;
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// Run only the commands that contain this
-    #[arg(default_value = "")]
-    filter: String,
-    /// The seed of the inputs
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// Time this binary, and build none
-    #[arg(long)]
-    binary: Option<PathBuf>,
-}
 
 /// Rows, and the multiple of 2 factors and 8 continuous variables, or of 10 continuous ones.
 const SIZES: [(usize, usize); 3] = [(2000, 1), (20_000, 1), (2000, 10)];

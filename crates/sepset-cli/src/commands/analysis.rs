@@ -12,7 +12,6 @@ use sepset::{FitOptions, Settings};
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::files::write_whole;
-pub use crate::load::load;
 use crate::options::ModelArgs;
 
 /// Up to this many variables, a report shows parameters and diagnostics unasked.

@@ -7,11 +7,12 @@ use sepset::io::ColumnChooser;
 use sepset::report::Analysis;
 use sepset::{Scatter, Settings, analyze};
 
-use super::analysis::{OutputArgs, load};
+use super::analysis::OutputArgs;
 use crate::context::Context;
 use crate::data::DataArgs;
 use crate::failure::Failure;
 use crate::files::read_graph;
+use crate::load::load;
 use crate::options::ModelArgs;
 
 #[derive(clap::Args)]

@@ -7,11 +7,11 @@ use sepset::report::text;
 use sepset::{Scatter, Settings};
 use serde_json::json;
 
-use super::analysis::load;
 use crate::context::Context;
 use crate::data::DataArgs;
 use crate::failure::Failure;
 use crate::files::write_whole;
+use crate::load::load;
 use crate::options::names;
 
 const EXAMPLES: &str = "\

@@ -6,11 +6,11 @@ use sepset::io::Content;
 use sepset::predict::prediction_table;
 use sepset::report::json;
 
-use super::analysis::load;
 use crate::context::Context;
 use crate::data::DataArgs;
 use crate::failure::Failure;
 use crate::files::read_model;
+use crate::load::load;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -4,10 +4,11 @@ use rayon::prelude::*;
 use sepset::report::Analysis;
 use sepset::{Settings, analyze};
 
-use super::analysis::{OutputArgs, load};
+use super::analysis::OutputArgs;
 use crate::context::Context;
 use crate::data::DataArgs;
 use crate::failure::Failure;
+use crate::load::load;
 use crate::options::{ModelArgs, SearchArgs};
 
 pub const SELECT_EXAMPLES: &str = "\
