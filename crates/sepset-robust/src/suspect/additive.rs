@@ -15,6 +15,8 @@ pub(super) struct Entry {
     pub levels: [usize; 2],
     pub count: f64,
     pub mean: Vec<f64>,
+    /// The misfit of its mean to that of rows drawn from the whole table.
+    pub misfit_as_strays: f64,
 }
 
 pub(super) struct Additive {
@@ -82,8 +84,13 @@ impl Additive {
         if count == 0.0 {
             return 2.0 * log_expected.exp();
         }
-        let gap: f64 = self.mean(entry).zip(&entry.mean).map(|(a, b)| (a - b).powi(2)).sum();
-        2.0 * (count * (count.ln() - log_expected - 1.0) + log_expected.exp()) + count * gap
+        2.0 * (count * (count.ln() - log_expected - 1.0) + log_expected.exp())
+            + self.misfit_of_mean(entry)
+    }
+
+    /// The part of that which is due to the cell's mean.
+    pub fn misfit_of_mean(&self, entry: &Entry) -> f64 {
+        entry.count * self.mean(entry).zip(&entry.mean).map(|(a, b)| (a - b).powi(2)).sum::<f64>()
     }
 
     /// Moves a level's fitted mean towards the observed one, and matches its count.

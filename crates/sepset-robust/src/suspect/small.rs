@@ -5,12 +5,13 @@
 //! a cell of the full table, or of the two variables' own.
 //!
 //! A real dependence also shows most in some one cell. So unless nearly all of the cell's rows are
-//! surplus, the evidence must be plainer on both counts.
+//! surplus, the evidence must be plainer on both counts. Rows that strayed into a cell bring their
+//! continuous values with them, so it must be plainer still if the rows' mean is the cell's own.
 
 use rayon::prelude::*;
 use sepset_core::distribution::chi_squared_log_sf;
 use sepset_core::{CellPattern, Moments, SuspectCell};
-use sepset_linalg::{Cholesky, Matrix};
+use sepset_linalg::{Cholesky, Matrix, dot};
 
 use super::additive::{Additive, Entry};
 
@@ -27,6 +28,9 @@ const SURPLUS: f64 = 6.5;
 
 /// With fewer, the edge's p-value without the cell must be above this, and the cell's own level is squared.
 const PLAIN_REMAINDER_LEVEL: f64 = 0.05;
+
+/// Rows belong in their cell if its predicted mean fits theirs better than the table's by this deviance.
+const BELONGING: f64 = 12.0;
 
 /// How many of the worst fitted cells of each kind are tried.
 const TRIED: usize = 3;
@@ -46,7 +50,7 @@ pub(super) fn carriers(moments: &Moments, absent: &[CellPattern]) -> Option<Vec<
     if moments.cells.len() > budget || moments.n() < 2.0 * moments.cells.len() as f64 {
         return None;
     }
-    let Some(means) = whitened_means(moments) else { return Some(Vec::new()) };
+    let Some(means) = Means::of(moments) else { return Some(Vec::new()) };
     let pairs: Vec<[usize; 2]> = (0..width)
         .flat_map(|b| (0..b).map(move |a| (a, b)))
         .map(|(a, b)| [positions[a], positions[b]])
@@ -69,17 +73,41 @@ pub(super) fn carriers(moments: &Moments, absent: &[CellPattern]) -> Option<Vec<
     Some(distinct)
 }
 
-fn whitened_means(moments: &Moments) -> Option<Matrix> {
-    let mut means = moments.means.clone();
-    if means.columns() == 0 {
-        return Some(means);
+/// The means of the occupied cells, about that of the table.
+struct Means {
+    /// In the metric of the covariance within cells.
+    whitened: Matrix,
+    /// Their squared lengths in that of the total covariance.
+    remoteness: Vec<f64>,
+}
+
+impl Means {
+    fn of(moments: &Moments) -> Option<Self> {
+        let mut whitened = moments.means.clone();
+        let mut remoteness = vec![0.0; whitened.rows()];
+        if whitened.columns() > 0 {
+            let mut covariance = moments.scatter.clone();
+            covariance.scale((moments.n() - moments.cells.len() as f64).recip());
+            let within = Cholesky::of(&covariance).ok()?;
+            let total = Cholesky::of(&moments.covariance()).ok()?;
+            whitened.add_outer(-1.0, &vec![1.0; whitened.rows()], &moments.mean());
+            for (cell, remoteness) in remoteness.iter_mut().enumerate() {
+                let mut mean = whitened.row(cell).to_vec();
+                total.whiten(&mut mean);
+                *remoteness = dot(&mean, &mean);
+                within.whiten(whitened.row_mut(cell));
+            }
+        }
+        Some(Self { whitened, remoteness })
     }
-    let mut covariance = moments.scatter.clone();
-    covariance.scale((moments.n() - moments.cells.len() as f64).recip());
-    let factor = Cholesky::of(&covariance).ok()?;
-    means.add_outer(-1.0, &vec![1.0; means.rows()], &moments.mean());
-    (0..means.rows()).for_each(|cell| factor.whiten(means.row_mut(cell)));
-    Some(means)
+
+    fn entry(&self, moments: &Moments, levels: [usize; 2], cell: &[u32]) -> Entry {
+        let seen = moments.cells.find(cell).map(|cell| {
+            (moments.counts[cell], self.whitened.row(cell).to_vec(), self.remoteness[cell])
+        });
+        let (count, mean, remoteness) = seen.unwrap_or_default();
+        Entry { levels, count, mean, misfit_as_strays: count * remoteness }
+    }
 }
 
 /// The two-way table at one combination of the other discrete variables.
@@ -113,6 +141,18 @@ struct Candidate {
     misfit: f64,
 }
 
+/// What leaving a candidate out of the sample space shows.
+#[derive(Default)]
+struct Share {
+    /// Its part of the edge's deviance and degrees of freedom.
+    deviance: f64,
+    df: f64,
+    /// The count that the other cells predict.
+    expected: f64,
+    /// How much better the mean that they predict fits its rows than the table's does.
+    belonging: f64,
+}
+
 /// The test of one edge.
 struct Edge<'a> {
     moments: &'a Moments,
@@ -123,7 +163,7 @@ struct Edge<'a> {
 impl<'a> Edge<'a> {
     fn new(
         moments: &'a Moments,
-        means: &Matrix,
+        means: &Means,
         absent: &[CellPattern],
         pair: [usize; 2],
         mut budget: usize,
@@ -149,19 +189,14 @@ impl<'a> Edge<'a> {
             for (i, j) in (0..rows.len()).flat_map(|i| (0..columns.len()).map(move |j| (i, j))) {
                 (cell[pair[0]], cell[pair[1]]) = (rows[i], columns[j]);
                 if !absent.iter().any(|pattern| pattern.matches(&moments.schema, &cell)) {
-                    let seen = moments
-                        .cells
-                        .find(&cell)
-                        .map(|cell| (moments.counts[cell], means.row(cell).to_vec()));
-                    let (count, mean) = seen.unwrap_or_default();
-                    entries.push(Entry { levels: [i, rows.len() + j], count, mean });
+                    entries.push(means.entry(moments, [i, rows.len() + j], &cell));
                 }
             }
             let stratum = Stratum {
                 cell,
                 labels: [rows, columns].concat(),
                 entries,
-                dimension: means.columns(),
+                dimension: means.whitened.columns(),
             };
             let fit = stratum.fit(None);
             strata.push((stratum, fit));
@@ -214,17 +249,20 @@ impl<'a> Edge<'a> {
             return None;
         }
         let judge = |candidate: &Candidate| {
-            let (own_deviance, own_df, expected) = self.share_of(candidate);
+            let Share { deviance: own_deviance, df: own_df, expected, belonging } =
+                self.share_of(candidate);
             let own = chi_squared_log_sf(own_deviance, own_df);
             let rest = chi_squared_log_sf((deviance - own_deviance).max(0.0), df - own_df).exp();
-            let carries = if candidate.count >= SURPLUS * expected {
-                own < bound && rest > REMAINDER_LEVEL
+            let (power, remainder_level) = if belonging > BELONGING {
+                (3.0, PLAIN_REMAINDER_LEVEL)
+            } else if candidate.count < SURPLUS * expected {
+                (2.0, PLAIN_REMAINDER_LEVEL)
             } else {
-                // Stray rows cannot explain a cell that lacks rows.
-                own < 2.0 * bound
-                    && rest > PLAIN_REMAINDER_LEVEL
-                    && candidate.count >= expected / 2.0
+                (1.0, REMAINDER_LEVEL)
             };
+            // Stray rows cannot explain a cell that lacks rows.
+            let carries =
+                own < power * bound && rest > remainder_level && candidate.count >= expected / 2.0;
             (carries && own_df > 0.0 && df > own_df).then_some((own, rest, expected, *candidate))
         };
         let tried = candidates.iter().flat_map(|kind| kind.iter().take(TRIED));
@@ -248,21 +286,21 @@ impl<'a> Edge<'a> {
         Some(super::suspect(schema, CellPattern(levels), reason))
     }
 
-    /// The deviance and degrees of freedom that go with a cell, and the count that the others predict.
-    fn share_of(&self, candidate: &Candidate) -> (f64, f64, f64) {
+    fn share_of(&self, candidate: &Candidate) -> Share {
         let strata =
             candidate.stratum.map_or(&self.strata[..], |index| &self.strata[index..=index]);
-        let (mut deviance, mut df, mut expected) = (0.0, 0.0, 0.0);
+        let mut share = Share::default();
         for (stratum, fit) in strata {
             if let Some(entry) =
                 stratum.entries.iter().find(|entry| stratum.labels_of(entry) == candidate.labels)
             {
                 let without = stratum.fit(Some(candidate.labels));
-                deviance += fit.deviance - without.deviance;
-                df += fit.df - without.df;
-                expected += without.expected(entry);
+                share.deviance += fit.deviance - without.deviance;
+                share.df += fit.df - without.df;
+                share.expected += without.expected(entry);
+                share.belonging += entry.misfit_as_strays - without.misfit_of_mean(entry);
             }
         }
-        (deviance.max(0.0), df, expected)
+        Share { deviance: share.deviance.max(0.0), ..share }
     }
 }

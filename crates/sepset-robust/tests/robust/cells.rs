@@ -99,3 +99,17 @@ fn a_small_cell_can_carry_an_edge_by_its_mean() {
     (cells.len() - 20..cells.len()).for_each(|row| values[(row, 0)] += 2.5);
     assert_eq!(names(&robust(&mixed(&cells, values))), ["a = 2, b = 2"]);
 }
+
+#[test]
+fn surplus_rows_are_suspect_if_their_values_come_from_other_cells() {
+    let cells = two_way([[800, 400, 40], [400, 200, 20], [40, 20, 16]]);
+    let with_strays = |strays: usize| {
+        let mut values = normal(cells.len(), 1, 5);
+        for (row, [a, b]) in cells[..cells.len() - strays].iter().enumerate() {
+            values[(row, 0)] += 0.5 * f64::from(a + b);
+        }
+        robust(&mixed(&cells, values))
+    };
+    assert_eq!(names(&with_strays(14)), ["a = 2, b = 2"]);
+    assert!(with_strays(0).suspect_cells.is_empty());
+}
