@@ -1,5 +1,6 @@
 //! Lists of cells over some discrete variables: the sparse stand-in for a contingency table.
 
+use pulp::Arch;
 use rustc_hash::FxHashMap;
 use sepset_core::{CellPattern, Cells, Schema};
 
@@ -118,6 +119,19 @@ impl Grid {
         (self.select(&first, variables), falls_in)
     }
 
+    /// The sums of the cells' values over a margin, in no stated order and possibly among zeros.
+    /// Several times faster than [`margin`](Self::margin), which must list the cells.
+    pub fn totals(&self, variables: &[usize], values: &[f64]) -> Vec<f64> {
+        let (keys, range) = keys(&[self], variables);
+        if range > 2 * self.len as u64 {
+            let (labels, count) = renumber(&keys, range);
+            return sums(&labels, values, count);
+        }
+        let mut totals = vec![0.0; range as usize];
+        keys.iter().zip(values).for_each(|(&key, value)| totals[key as usize] += value);
+        totals
+    }
+
     /// For each cell of a grid with more variables, the cell here that it falls in, or [`ABSENT`].
     pub fn locate(&self, finer: &Self) -> Vec<u32> {
         let mut labels = label(&[self, finer], &self.variables).0.split_off(self.len);
@@ -168,6 +182,12 @@ pub(crate) fn table_size(schema: &Schema, variables: &[usize]) -> f64 {
 /// Numbers the distinct combinations of `variables` in order of appearance, through the cells of
 /// one grid after another. Returns the number of each cell, and how many numbers there are.
 pub(crate) fn label(grids: &[&Grid], variables: &[usize]) -> (Vec<u32>, usize) {
+    let (keys, range) = keys(grids, variables);
+    renumber(&keys, range)
+}
+
+/// A number for each cell, the same for those that agree on `variables`, and a bound on the numbers.
+fn keys(grids: &[&Grid], variables: &[usize]) -> (Vec<u64>, u64) {
     let mut keys = vec![0; grids.iter().map(|grid| grid.len).sum()];
     let mut range = 1u64;
     for &variable in variables {
@@ -178,15 +198,21 @@ pub(crate) fn label(grids: &[&Grid], variables: &[usize]) -> (Vec<u32>, usize) {
         });
         let mut start = 0;
         for grid in grids {
-            for (key, &level) in keys[start..].iter_mut().zip(grid.column(variable)) {
-                *key = key.wrapping_add(u64::from(level) * u64::from(stride));
-            }
+            let pairs = keys[start..].iter_mut().zip(grid.column(variable));
+            Arch::new().dispatch(
+                #[inline(always)]
+                || {
+                    for (key, &level) in pairs {
+                        *key = key.wrapping_add(u64::from(level) * u64::from(stride));
+                    }
+                },
+            );
             start += grid.len;
         }
         range = u64::from(stride)
             * grids[0].sizes[sets::position(&grids[0].variables, variable)] as u64;
     }
-    renumber(&keys, range)
+    (keys, range)
 }
 
 fn renumber(keys: &[u64], range: u64) -> (Vec<u32>, usize) {

@@ -5,9 +5,11 @@
 //! on the cell i through a few variables only.
 
 use std::f64::consts::TAU;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use sepset_linalg::{Cholesky, Matrix, axpy, dot};
 
 use crate::grid::Grid;
@@ -73,17 +75,18 @@ pub(crate) struct Potential {
     pub terms: Vec<Term>,
     pub values: Vec<f64>,
     /// For each set of discrete variables, its grid and its term of each kind.
-    index: FxHashMap<Vec<usize>, TermsOnGrid>,
+    index: HashTable<TermsOnGrid>,
 }
 
 impl Potential {
     /// The number of the term of this kind on a margin of the data. It starts at 0 if it is new.
     pub fn term(&mut self, kind: Kind, margin: &Arc<Grid>) -> usize {
-        if !self.index.contains_key(&margin.variables) {
-            self.index.insert(margin.variables.clone(), (margin.clone(), FxHashMap::default()));
-        }
+        let hash = |grid: &Grid| FxBuildHasher.hash_one(&grid.variables);
+        let same = |(grid, _): &TermsOnGrid| grid.variables.iter().eq(&margin.variables);
+        let entry = self.index.entry(hash(margin), same, |(grid, _)| hash(grid));
+        let (grid, kinds) =
+            entry.or_insert_with(|| (margin.clone(), FxHashMap::default())).into_mut();
         let next = self.terms.len();
-        let Some((grid, kinds)) = self.index.get_mut(&margin.variables) else { return next };
         let (term, grid) = (*kinds.entry(kind).or_insert(next), grid.clone());
         if term == next {
             self.push(kind, grid);

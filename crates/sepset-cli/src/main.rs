@@ -17,6 +17,10 @@ use crate::commands::Command;
 use crate::context::{Context, GlobalArgs};
 use crate::failure::Failure;
 
+/// A search makes millions of small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Finds which variables depend directly on which, and whether the answer survives bad data.
 #[derive(Parser)]
 #[command(name = "sepset", version, after_help = EXAMPLES)]

@@ -1,16 +1,28 @@
 //! The occupied cells of a contingency table. The full table is never stored.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 /// Distinct combinations of levels, numbered in order of first appearance.
 ///
 /// With no discrete variables there is one cell, which has no levels.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Cells {
     width: usize,
     levels: Vec<u32>,
-    index: FxHashMap<Box<[u32]>, u32>,
+    /// The cells' numbers, hashed by their levels.
+    index: HashTable<u32>,
 }
+
+impl PartialEq for Cells {
+    fn eq(&self, other: &Self) -> bool {
+        (self.width, self.len(), &self.levels) == (other.width, other.len(), &other.levels)
+    }
+}
+
+impl Eq for Cells {}
 
 impl Cells {
     /// No cells yet, over `width` discrete variables.
@@ -47,7 +59,8 @@ impl Cells {
     /// The cell with these levels.
     #[inline]
     pub fn find(&self, levels: &[u32]) -> Option<usize> {
-        self.index.get(levels).map(|&cell| cell as usize)
+        let matches = |&cell: &u32| self.get(cell as usize).iter().eq(levels);
+        self.index.find(FxBuildHasher.hash_one(levels), matches).map(|&cell| cell as usize)
     }
 
     /// The cell with these levels, which is added if it is new.
@@ -57,7 +70,10 @@ impl Cells {
         self.find(levels).unwrap_or_else(|| {
             let cell = self.len();
             self.levels.extend_from_slice(levels);
-            self.index.insert(levels.into(), cell as u32);
+            let hash = |&cell: &u32| {
+                FxBuildHasher.hash_one(&self.levels[cell as usize * self.width..][..self.width])
+            };
+            self.index.insert_unique(hash(&(cell as u32)), cell as u32, hash);
             cell
         })
     }

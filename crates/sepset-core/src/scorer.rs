@@ -81,6 +81,12 @@ pub trait Scorer: Send + Sync {
         None
     }
 
+    /// Closer bounds than [`screen`](Self::screen) gives, for when many moves are still in doubt.
+    /// The first call at a model may cost as much as a refit.
+    fn screen_closely(&self, _step: &Move, _needs: Needs) -> Option<Screen> {
+        None
+    }
+
     /// The effect of a legal move, or of deleting any edge.
     ///
     /// # Errors
@@ -92,6 +98,10 @@ pub trait Scorer: Send + Sync {
     /// # Errors
     /// As [`evaluate`](Self::evaluate). The scorer is then unchanged.
     fn apply(&mut self, step: &Move) -> Result<(), Status>;
+
+    /// Lets a newly opened scorer fail with [`Status::TooLarge`] on moves whose refit would take too
+    /// much work. An `effort` of 1 is the usual amount.
+    fn limit_refits(&mut self, _effort: f64) {}
 
     /// Legal graphs from which a search that adds and deletes should start, besides the smallest.
     /// An `effort` of 1 is the usual amount of work.

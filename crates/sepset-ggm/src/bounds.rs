@@ -14,6 +14,7 @@ pub(crate) struct Current<'a> {
 }
 
 /// The best K that differs from the current one only in the entries of two vertices.
+#[derive(Clone, Copy)]
 pub(crate) struct PairUpdate {
     /// What is added to both diagonal entries.
     pub diagonal: f64,

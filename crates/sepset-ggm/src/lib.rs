@@ -18,6 +18,7 @@
 //! ```
 
 mod bounds;
+mod curvature;
 mod factor;
 mod fit;
 mod newton;

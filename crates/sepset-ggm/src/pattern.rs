@@ -7,6 +7,19 @@ use sepset_linalg::{Matrix, axpy, dot};
 /// Below this size no ordering is sought, and the factor is dense.
 const SMALL: usize = 40;
 
+/// From this size on, a product is shared among threads.
+const SHARED: usize = 96;
+
+/// The most rows in a panel, whose transposition then stays within the cache.
+const PANEL: usize = 128;
+
+/// Some rows of a product, and scratch space for them.
+pub(crate) struct Panel {
+    rows: std::ops::Range<usize>,
+    line: Vec<f64>,
+    scratch: Matrix,
+}
+
 /// The diagonal and the edges of part of a graph, by rows and in both triangles.
 ///
 /// A symmetric matrix on the pattern is a slice with a value for each entry, so that the dot product
@@ -91,70 +104,115 @@ impl Pattern {
         }
     }
 
+    /// Scratch space for the products below, which share the work out by these panels of rows.
+    pub fn panels(&self) -> Vec<Panel> {
+        let count = if self.size() < SHARED { 1 } else { 2 * self.size().div_ceil(2 * PANEL) };
+        let panel = |index: usize| Panel {
+            rows: self.size() * index / count..self.size() * (index + 1) / count,
+            line: vec![0.0; self.size()],
+            scratch: Default::default(),
+        };
+        (0..count).map(panel).collect()
+    }
+
     /// `product = outer · inner · outer` on the pattern, for a dense symmetric `outer`.
     pub fn dense_sandwich(
         &self,
         outer: &Matrix,
         inner: &[f64],
         product: &mut [f64],
-        scratch: &mut [Matrix; 2],
+        panels: &mut [Panel],
     ) {
-        // A panel of columns at a time keeps the transposition within the cache.
-        const PANEL: usize = 128;
-        let (size, [panel, transposed]) = (self.size(), scratch);
-        for first in (0..size).step_by(PANEL) {
-            let width = PANEL.min(size - first);
-            panel.reset(size, width);
-            for row in 0..size {
-                let target = panel.row_mut(row);
+        self.by_panel(product, panels, |Panel { rows, line, scratch: transposed }, product| {
+            transposed.reset(rows.len(), self.size());
+            let line = &mut line[..rows.len()];
+            for row in 0..self.size() {
+                line.fill(0.0);
                 for (column, value) in self.row(inner, row) {
-                    axpy(value, &outer.row(column)[first..first + width], target);
+                    axpy(value, &outer.row(column)[rows.clone()], line);
                 }
-            }
-            transposed.reset(width, size);
-            for row in 0..size {
-                panel
-                    .row(row)
-                    .iter()
+                line.iter()
                     .enumerate()
                     .for_each(|(offset, &value)| transposed[(offset, row)] = value);
             }
-            for offset in 0..width {
-                self.fill_lower(first + offset, product, |column| {
-                    dot(transposed.row(offset), outer.row(column))
-                });
+            for (offset, row) in rows.clone().enumerate() {
+                self.fill_half(
+                    row,
+                    &mut product[self.starts[row] - self.starts[rows.start]..],
+                    |column| dot(transposed.row(offset), outer.row(column)),
+                );
             }
-        }
+        });
     }
 
-    /// The same for an `outer` on the pattern. `line` is scratch space with a place for each column.
+    /// The same for an `outer` on the pattern.
     pub fn sparse_sandwich(
         &self,
         outer: &[f64],
         inner: &[f64],
         product: &mut [f64],
-        line: &mut [f64],
+        panels: &mut [Panel],
     ) {
-        for row in 0..self.size() {
-            line.fill(0.0);
-            for (middle, weight) in self.row(outer, row) {
-                self.row(inner, middle).for_each(|(column, value)| line[column] += weight * value);
+        self.by_panel(product, panels, |Panel { rows, line, .. }, product| {
+            for row in rows.clone() {
+                line.fill(0.0);
+                for (middle, weight) in self.row(outer, row) {
+                    self.row(inner, middle)
+                        .for_each(|(column, value)| line[column] += weight * value);
+                }
+                self.fill_half(
+                    row,
+                    &mut product[self.starts[row] - self.starts[rows.start]..],
+                    |column| self.row(outer, column).map(|(at, value)| line[at] * value).sum(),
+                );
             }
-            self.fill_lower(row, product, |column| {
-                self.row(outer, column).map(|(at, value)| line[at] * value).sum()
-            });
+        });
+    }
+
+    /// Lets each panel fill half of the entries in its rows, and mirrors them.
+    fn by_panel(
+        &self,
+        product: &mut [f64],
+        panels: &mut [Panel],
+        fill: impl Fn(&mut Panel, &mut [f64]) + Sync,
+    ) {
+        self.split(product, panels, &fill);
+        for (at, (row, column)) in self.entries().enumerate() {
+            if !is_filled(row, column) {
+                product[at] = product[self.mirrors[at]];
+            }
         }
     }
 
-    /// Sets a row's entries up to the diagonal, and their mirror images.
+    fn split(
+        &self,
+        entries: &mut [f64],
+        panels: &mut [Panel],
+        fill: &(impl Fn(&mut Panel, &mut [f64]) + Sync),
+    ) {
+        if let [panel] = panels {
+            return fill(panel, entries);
+        }
+        let (first, second) = panels.split_at_mut(panels.len() / 2);
+        let (left, right) = entries
+            .split_at_mut(self.starts[second[0].rows.start] - self.starts[first[0].rows.start]);
+        rayon::join(|| self.split(left, first, fill), || self.split(right, second, fill));
+    }
+
     #[inline]
-    fn fill_lower(&self, row: usize, matrix: &mut [f64], entry: impl Fn(usize) -> f64) {
-        for at in (self.starts[row]..self.starts[row + 1]).take_while(|&at| self.columns[at] <= row)
-        {
-            matrix[at] = entry(self.columns[at]);
-            matrix[self.mirrors[at]] = matrix[at];
+    fn fill_half(&self, row: usize, entries: &mut [f64], entry: impl Fn(usize) -> f64) {
+        for (slot, &column) in entries.iter_mut().zip(self.columns(row)) {
+            if is_filled(row, column) {
+                *slot = entry(column);
+            }
         }
     }
+}
+
+/// Picks one of each two mirrored entries, as on a chessboard, so that every row gets its share.
+#[inline]
+fn is_filled(row: usize, column: usize) -> bool {
+    row == column || (row < column) == (row + column).is_multiple_of(2)
 }
 
 fn elimination_order(graph: &Graph, vertices: &[usize]) -> Vec<usize> {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::f64::consts::TAU;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use sepset_core::{
     Blocks, Change, Constraints, Edit, Error, Moments, Move, MoveKind, Needs, Result, Sample,
@@ -13,6 +13,7 @@ use sepset_graph::{Edge, Graph};
 use sepset_linalg::{Cholesky, Matrix, dot};
 
 use crate::bounds::Current;
+use crate::curvature::Curvature;
 use crate::fit::{fit, invert_on};
 use crate::newton::maximize;
 use crate::pattern::Pattern;
@@ -63,6 +64,7 @@ struct Fitted {
     covariance: Matrix,
     /// log det K − tr(S K).
     objective: f64,
+    curvature: OnceLock<Option<Curvature>>,
 }
 
 impl Fitted {
@@ -79,6 +81,7 @@ impl Fitted {
             precision: fit.precision,
             covariance: fit.covariance,
             objective,
+            curvature: OnceLock::new(),
         })
     }
 }
@@ -125,6 +128,22 @@ impl GaussianScorer<'_> {
         Change::new(self.sample, self.summary(), after)
     }
 
+    /// The screen of a move whose gain in the objective has these bounds.
+    fn between(&self, step: &Move, least: f64, most: f64) -> Option<Screen> {
+        let guess = match (least.is_finite(), most.is_finite()) {
+            (true, true) => (least * most).abs().sqrt().copysign(least),
+            (true, false) => least,
+            (false, true) => most,
+            (false, false) => return None,
+        };
+        let (before, half_n) = (self.summary().log_likelihood, 0.5 * self.sample.n);
+        let widened =
+            |gain: f64, side: f64| before + half_n * (gain + side * (SLACK * gain.abs() + 1e-12));
+        let at_least = if least.is_finite() { widened(least, -1.0) } else { f64::NEG_INFINITY };
+        let at_most = if most.is_finite() { widened(most, 1.0) } else { f64::INFINITY };
+        Some(Screen { guess: self.change(step, guess), at_least, at_most })
+    }
+
     fn remembered_refit(&self, step: &Move) -> Result<Arc<Refit>, Status> {
         let lock = || self.refits.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, refit)) = lock().iter().find(|(known, _)| known == step) {
@@ -151,18 +170,21 @@ impl GaussianScorer<'_> {
         let observed = self.correlation.select(&pattern.vertices, &pattern.vertices);
         let objective = -factor.log_det() - dot(marginal.as_slice(), observed.as_slice());
 
-        let first = step.edits().next().map(|edit| (edit.pair(), matches!(edit, Edit::Set(_))));
-        let update =
-            first.map(|((a, b), adding)| ([a, b], self.current().pair_update(a, b, adding)));
-        let start =
-            pattern.entries().zip(pattern.vertex_pairs()).map(|(at, (a, b))| match &update {
-                Some((pair, update))
-                    if pair.contains(&a) && pair.contains(&b) && update.gain.is_finite() =>
-                {
-                    marginal[at] + if a == b { update.diagonal } else { update.off_diagonal }
+        let mut updates = vec![None; graph.len()];
+        for (edit, (a, b)) in step.edits().map(|edit| (edit, edit.pair())) {
+            let update = self.current().pair_update(a, b, matches!(edit, Edit::Set(_)));
+            if update.gain.is_finite() && updates[a].is_none() && updates[b].is_none() {
+                (updates[a], updates[b]) = (Some((b, update)), Some((a, update)));
+            }
+        }
+        let start = pattern.entries().zip(pattern.vertex_pairs()).map(|(at, (a, b))| {
+            marginal[at]
+                + match updates[a] {
+                    Some((_, update)) if a == b => update.diagonal,
+                    Some((partner, update)) if partner == b => update.off_diagonal,
+                    _ => 0.0,
                 }
-                _ => marginal[at],
-            });
+        });
         let solution =
             maximize(&pattern, &self.correlation, Some(start.collect())).ok_or(Status::NoMle)?;
         if !solution.status.is_maximum() {
@@ -296,18 +318,22 @@ impl Scorer for GaussianScorer<'_> {
                 (f64::NEG_INFINITY, current.most_from_swapping(pivot, old, new))
             }
         };
-        let guess = match (least.is_finite(), most.is_finite()) {
-            (true, true) => (least * most).abs().sqrt().copysign(least),
-            (true, false) => least,
-            (false, true) => most,
-            (false, false) => return None,
+        self.between(step, least, most)
+    }
+
+    fn screen_closely(&self, step: &Move, _needs: Needs) -> Option<Screen> {
+        let current = self.current();
+        let curvature =
+            self.model.curvature.get_or_init(|| Curvature::new(self.graph(), current)).as_ref()?;
+        let (least, most) = match step.single() {
+            Some(edit) => curvature.bounds(current, edit.pair(), matches!(edit, Edit::Set(_)))?,
+            None => {
+                let (pivot, old, new) = self.as_swap(step)?;
+                let [old, new] = [old, new].map(|end| (pivot.min(end), pivot.max(end)));
+                (f64::NEG_INFINITY, curvature.most_from_swapping(current, old, new)?)
+            }
         };
-        let (before, half_n) = (self.summary().log_likelihood, 0.5 * self.sample.n);
-        let widened =
-            |gain: f64, side: f64| before + half_n * (gain + side * (SLACK * gain.abs() + 1e-12));
-        let at_least = if least.is_finite() { widened(least, -1.0) } else { f64::NEG_INFINITY };
-        let at_most = if most.is_finite() { widened(most, 1.0) } else { f64::INFINITY };
-        Some(Screen { guess: self.change(step, guess), at_least, at_most })
+        self.between(step, least, most)
     }
 
     fn evaluate(&self, step: &Move, _needs: Needs) -> Result<Change, Status> {
@@ -324,8 +350,8 @@ impl Scorer for GaussianScorer<'_> {
         refit.entries.iter().for_each(|&(pair, entry)| precision[pair] = entry);
         let covariance = invert_on(&graph, &precision).ok_or(Status::NoMle)?;
         let objective = self.model.objective + refit.gain;
-        (self.model, self.refits) =
-            (Arc::new(Fitted { graph, precision, covariance, objective }), Mutex::default());
+        let model = Fitted { graph, precision, covariance, objective, curvature: OnceLock::new() };
+        (self.model, self.refits) = (Arc::new(model), Mutex::default());
         Ok(())
     }
 

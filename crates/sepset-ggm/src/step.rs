@@ -5,7 +5,8 @@
 
 use sepset_linalg::{Cholesky, Matrix, axpy, dot};
 
-use crate::pattern::Pattern;
+use crate::curvature::hessian;
+use crate::pattern::{Panel, Pattern};
 
 /// The most unknowns for which the system is ever formed.
 const LARGEST_SYSTEM: usize = 4000;
@@ -18,8 +19,7 @@ pub(crate) struct StepSolver<'a> {
     pub residual: Vec<f64>,
     direction: Vec<f64>,
     image: Vec<f64>,
-    line: Vec<f64>,
-    scratch: [Matrix; 2],
+    panels: Vec<Panel>,
     /// The factor of the system, once conjugate gradients have proved slow.
     system: Option<Cholesky>,
 }
@@ -27,15 +27,13 @@ pub(crate) struct StepSolver<'a> {
 impl<'a> StepSolver<'a> {
     pub fn new(pattern: &'a Pattern) -> Self {
         let blank = || vec![0.0; pattern.entry_count()];
-        let (line, scratch) = (vec![0.0; pattern.size()], Default::default());
         Self {
             pattern,
             step: blank(),
             residual: blank(),
             direction: blank(),
             image: blank(),
-            line,
-            scratch,
+            panels: pattern.panels(),
             system: None,
         }
     }
@@ -67,7 +65,7 @@ impl<'a> StepSolver<'a> {
                 covariance,
                 &self.direction,
                 &mut self.image,
-                &mut self.scratch,
+                &mut self.panels,
             );
             let length = error / dot(&self.direction, &self.image);
             if !(length > 0.0 && length.is_finite()) {
@@ -92,7 +90,7 @@ impl<'a> StepSolver<'a> {
 
     /// Puts K R K into `image`, and returns tr(R K R K).
     fn precondition(&mut self, precision: &[f64]) -> f64 {
-        self.pattern.sparse_sandwich(precision, &self.residual, &mut self.image, &mut self.line);
+        self.pattern.sparse_sandwich(precision, &self.residual, &mut self.image, &mut self.panels);
         dot(&self.residual, &self.image)
     }
 
@@ -103,9 +101,7 @@ impl<'a> StepSolver<'a> {
         // Where rounding makes the system singular, a slightly larger diagonal still gives an ascent.
         [0.0, 1e-13, 1e-10].into_iter().find(|ridge| {
             let entry = |row: usize, column: usize| {
-                let ((i, j), (k, l)) = (unknowns[row].1, unknowns[column].1);
-                let entry = covariance[(i, k)] * covariance[(j, l)]
-                    + covariance[(i, l)] * covariance[(j, k)];
+                let entry = hessian(covariance, unknowns[row].1, unknowns[column].1);
                 if row == column { entry * (1.0 + ridge) } else { entry }
             };
             system.factor_fn(unknowns.len(), entry).is_ok()

@@ -8,6 +8,7 @@ mod climb;
 mod criteria;
 pub mod exhaustive;
 mod headlong;
+mod queue;
 mod restarting;
 mod round;
 mod stepwise;

@@ -5,7 +5,8 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use sepset_core::{Error, Move, MoveKind, Outcome, Result, Search, Strategy, random};
 
-use crate::climb::{Care, LEAST_GAIN, climb};
+use crate::climb::{LEAST_GAIN, climb};
+use crate::queue::Care;
 use crate::stepwise::step_while_accepted;
 use crate::walk::{Walk, require_score};
 
@@ -15,6 +16,9 @@ const STEPWISE_LIMIT: usize = 16;
 
 /// Up to this many variables, a climb from the largest graph is affordable.
 const DESCENT_LIMIT: usize = 32;
+
+/// That graph may have this many parameters or, in a small problem, one for each row.
+const DESCENT_PARAMETERS: f64 = 600.0;
 
 /// Restarts run this many at a time, whatever the number of threads.
 const RESTARTS_AT_ONCE: u64 = 4;
@@ -32,7 +36,7 @@ impl Default for Restarting {
 }
 
 impl Restarting {
-    /// Scales the number of restarts by `effort`, which is 1 by default.
+    /// Scales the number of restarts, and the largest refit, by `effort`, which is 1 by default.
     ///
     /// # Errors
     /// If it is not a positive number.
@@ -63,7 +67,8 @@ impl Restarting {
             .collect();
         if low.graph().len() <= DESCENT_LIMIT {
             // With more parameters than rows, a descent is long and ends among memorised cells.
-            let most_parameters = low.sample().n.max(500.0);
+            let rows = if low.graph().len() <= STEPWISE_LIMIT { low.sample().n } else { 0.0 };
+            let most_parameters = rows.max(DESCENT_PARAMETERS);
             let high = search
                 .open_high()
                 .ok()
@@ -88,6 +93,7 @@ impl Strategy for Restarting {
         let small = variables <= STEPWISE_LIMIT;
         let mut walks = self.starts(search)?;
         walks.par_iter_mut().for_each(|(walk, direction)| {
+            walk.scorer.limit_refits(self.effort);
             if let Some(kind) = direction.filter(|_| small) {
                 step_while_accepted(walk, &[kind], false);
             }

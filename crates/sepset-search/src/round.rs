@@ -3,8 +3,9 @@
 //! A scorer's bounds on the likelihood after a move bound its verdict. A move is refitted only if it
 //! could still be the best, so the answer is the one that refitting everything would give.
 
+use rayon::iter::Either;
 use rayon::prelude::*;
-use sepset_core::{Change, Decision, Move, Status, Verdict};
+use sepset_core::{Change, Decision, Move, Screen, Status, Verdict};
 
 use crate::walk::Walk;
 
@@ -13,6 +14,9 @@ const TIE: f64 = 1e-8;
 
 /// The most refits between two prunings. It does not depend on the threads, so no result does.
 const LARGEST_BATCH: usize = 16;
+
+/// Closer bounds are sought if the first refit leaves this many moves in doubt.
+const MANY: usize = 3;
 
 pub(crate) struct Round {
     /// The index of the best accepted move, and its effect.
@@ -33,27 +37,25 @@ pub(crate) fn judge_all(walk: &mut Walk<'_>, moves: &[Move], find_rejected: bool
         let change = (!control.is_cancelled()).then(|| scorer.evaluate(&moves[index], needs));
         change.map(|change| (index, Knowledge::Exact(change)))
     };
-    let look = |index: usize| {
-        // Bounds on a likelihood say nothing about a simulated p-value.
-        let Some(screen) =
-            needs.exact.is_none().then(|| scorer.screen(&moves[index], needs)).flatten()
-        else {
-            return evaluate(index);
-        };
+    let bounded = |index: usize, screen: Screen| {
         let verdict = |log_likelihood| criterion.judge(&screen.assuming(log_likelihood));
         let may_be_rejected = find_rejected && !verdict(screen.at_least).accepted();
         let guess = criterion.judge(&screen.guess).rank;
-        Some((
-            index,
-            Knowledge::Bounded { at_best: verdict(screen.at_most), guess, may_be_rejected },
-        ))
+        (index, Knowledge::Bounded { at_best: verdict(screen.at_most), guess, may_be_rejected })
+    };
+    let look = |index: usize| {
+        // Bounds on a likelihood say nothing about a simulated p-value.
+        match needs.exact.is_none().then(|| scorer.screen(&moves[index], needs)).flatten() {
+            Some(screen) => Some(bounded(index, screen)),
+            None => evaluate(index),
+        }
     };
 
     let (mut accepted, mut rejected, mut failed, mut open) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let mut lowest = f64::INFINITY;
     let mut learnt: Vec<_> = (0..moves.len()).into_par_iter().filter_map(look).collect();
-    let mut batch_size = 1;
+    let (mut batch_size, mut has_looked_closely) = (1, false);
     while !learnt.is_empty() {
         for (index, knowledge) in learnt {
             match knowledge {
@@ -74,6 +76,19 @@ pub(crate) fn judge_all(walk: &mut Walk<'_>, moves: &[Move], find_rejected: bool
             }
         }
         open.retain(|&(_, at_best, _, may_be_rejected)| may_be_rejected || at_best <= lowest + TIE);
+        if batch_size > 1 && open.len() >= MANY && !has_looked_closely {
+            has_looked_closely = true;
+            let closer = |candidate: (usize, _, _, _)| match scorer
+                .screen_closely(&moves[candidate.0], needs)
+            {
+                Some(screen) => Either::Left(bounded(candidate.0, screen)),
+                None => Either::Right(candidate),
+            };
+            (learnt, open) = open.into_par_iter().partition_map(closer);
+            if !learnt.is_empty() {
+                continue;
+            }
+        }
         open.sort_by(|a, b| b.2.total_cmp(&a.2));
         let batch = open.split_off(open.len().saturating_sub(batch_size));
         learnt = batch.into_par_iter().filter_map(|candidate| evaluate(candidate.0)).collect();

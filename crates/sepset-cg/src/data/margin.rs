@@ -27,11 +27,16 @@ pub(crate) struct Spread {
     pub scatter: Matrix,
 }
 
+/// The greatest log-likelihood of some counts.
+pub(super) fn multinomial(counts: &[f64], n: f64) -> f64 {
+    counts.iter().filter(|&&count| count > 0.0).map(|count| count * (count / n).ln()).sum()
+}
+
 impl Margin {
     pub(super) fn new(moments: &Moments, cells: &Grid, variables: &[usize], n: f64) -> Self {
         let (grid, falls_in) = cells.margin(variables);
         let counts = sums(&falls_in, &moments.counts, grid.len());
-        let log_likelihood = counts.iter().map(|count| count * (count / n).ln()).sum();
+        let log_likelihood = multinomial(&counts, n);
         let (spread, cell_scatters) = Default::default();
         Self { grid: Arc::new(grid), counts, log_likelihood, spread, cell_scatters }
     }

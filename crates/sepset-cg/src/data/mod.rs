@@ -27,6 +27,8 @@ pub(crate) struct Data {
     pub heterogeneous: bool,
     /// Whether fits are those of a search, which gives up early on hopeless candidates.
     pub searching: bool,
+    /// The effort that a search spends on one fit; infinite if it has no limit.
+    pub effort: f64,
     /// The occupied cells.
     pub cells: Grid,
     /// The margin on no variables, whose scatter is the total one.
@@ -70,6 +72,7 @@ impl Data {
             n,
             heterogeneous,
             searching: false,
+            effort: f64::INFINITY,
             cells,
             overall: Arc::new(overall),
             pattern: OnceLock::new(),

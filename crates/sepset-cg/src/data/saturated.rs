@@ -16,6 +16,7 @@ use std::sync::Arc;
 use sepset_core::Status;
 use sepset_linalg::{Cholesky, Matrix};
 
+use super::margin::multinomial;
 use super::{Data, Margin, slot};
 use crate::failure::{Failure, Fallible, listed};
 use crate::potential::{Canonical, Generator, Potential};
@@ -38,7 +39,15 @@ thread_local! {
 impl Data {
     /// T for the complete graph on some variables.
     pub fn saturated(&self, variables: &[usize]) -> Fallible<f64> {
-        self.saturated.get(variables, || (self.closed_form(&self.generator(variables)), 0))
+        if variables.is_empty() {
+            return Ok(0.0);
+        }
+        let compute = || match variables.iter().all(|&variable| self.schema().is_discrete(variable))
+        {
+            true => Ok(multinomial(&self.cells.totals(variables, &self.moments.counts), self.n)),
+            false => self.closed_form(&self.generator(variables)),
+        };
+        self.saturated.get(variables, || (compute(), 0))
     }
 
     /// T for a generator. If it has none, no model that holds the generator has an MLE.

@@ -60,6 +60,10 @@ impl Scorer for GaussianScorer<'_> {
         self.inner.screen(step, needs)
     }
 
+    fn screen_closely(&self, step: &Move, needs: Needs) -> Option<Screen> {
+        self.inner.screen_closely(step, needs)
+    }
+
     fn evaluate(&self, step: &Move, needs: Needs) -> Result<Change, Status> {
         let mut change = self.inner.evaluate(step, needs)?;
         change.exact_log_p = needs.exact.and_then(|seed| self.exact_log_p(step, &change, seed));

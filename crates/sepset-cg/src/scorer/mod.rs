@@ -229,6 +229,12 @@ impl Scorer for CgScorer<'_> {
         Ok(())
     }
 
+    fn limit_refits(&mut self, effort: f64) {
+        if let Some(data) = Arc::get_mut(&mut self.data) {
+            data.effort = effort;
+        }
+    }
+
     fn perturbed(&self, seed: u64) -> Option<Graph> {
         self.thinned(seed)
     }

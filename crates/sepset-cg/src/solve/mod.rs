@@ -53,6 +53,10 @@ const ROWS_PER_COVARIANCE: f64 = 8.0;
 const TRIAL_SWEEPS: f64 = 6.0;
 const CHEAP_SWEEP: f64 = 3e5;
 
+/// The most that a sweep may cost at an effort of 1. The cost doubles with each binary variable next
+/// to one block, so without a limit a search could run for days.
+const COSTLY_SWEEP: f64 = 5e7;
+
 /// The log-likelihood of one observation, θᵀt − log ∫ exp θᵀt, at a current θ.
 pub(crate) struct Problem {
     pub layout: Layout,
@@ -160,9 +164,14 @@ impl<'a> Solver<'a> {
     /// Iterates until the usual tolerance times `slack` is met, and says whether it was.
     pub fn run(&mut self, slack: f64) -> Fallible<bool> {
         let tolerance = slack * (TOLERANCE / self.data.n).max(ROUNDING);
+        let cost = self.mips.cost(&self.problem.layout);
+        if cost > self.data.effort * COSTLY_SWEEP {
+            let reason = "the model is too large for a search; raise the effort";
+            return Err(Failure::new(Status::TooLarge, reason.into()));
+        }
         self.problem.refresh();
         if self.data.searching && self.is_saturating() {
-            let cheap = self.mips.cost(&self.problem.layout) <= CHEAP_SWEEP;
+            let cheap = cost <= CHEAP_SWEEP;
             return (cheap && self.sweep(tolerance, TRIAL_SWEEPS)).then_some(true).ok_or_else(|| {
                 let reason = format!(
                     "a search does not iterate at length on a model with more parameters than both \

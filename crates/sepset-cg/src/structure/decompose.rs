@@ -95,26 +95,25 @@ impl Structure {
     /// Adds edges among some variables until their subgraph is decomposable. Returns each variable
     /// with the complete set that it depends on, given which it is independent of the later ones.
     pub fn triangulate(&mut self, variables: &[usize]) -> Vec<(usize, Vec<usize>)> {
-        let around = |structure: &Self, vertex, left: &[usize]| -> Vec<usize> {
-            left.iter().copied().filter(|&other| structure.adjacent(vertex, other)).collect()
-        };
-        let (mut left, mut families) = (variables.to_vec(), Vec::new());
+        let (mut left, mut families) = (variables.to_vec(), Vec::with_capacity(variables.len()));
+        let mut others = Vec::with_capacity(variables.len());
         loop {
-            // A discrete variable must wait for its continuous neighbours.
-            let ready = left.iter().map(|&vertex| (vertex, around(self, vertex, &left))).filter(
-                |(vertex, others)| {
-                    !self.is_discrete(*vertex)
-                        || others.iter().all(|&other| self.is_discrete(other))
-                },
-            );
-            let Some((vertex, others)) =
-                ready.min_by_key(|(_, others)| (!self.is_complete(others), others.len()))
-            else {
-                return families;
+            let find_others = |vertex, others: &mut Vec<usize>| {
+                others.clear();
+                others.extend(left.iter().filter(|&&other| self.adjacent(vertex, other)));
             };
+            let cost = |&vertex: &usize| {
+                find_others(vertex, &mut others);
+                // A discrete variable must wait for its continuous neighbours.
+                let ready = !self.is_discrete(vertex)
+                    || others.iter().all(|&other| self.is_discrete(other));
+                ready.then(|| (!self.is_complete(&others), others.len(), vertex))
+            };
+            let Some((.., vertex)) = left.iter().filter_map(cost).min() else { return families };
+            find_others(vertex, &mut others);
             self.complete(&others);
             left.retain(|&other| other != vertex);
-            families.push((vertex, others));
+            families.push((vertex, others.clone()));
         }
     }
 }

@@ -1,6 +1,5 @@
 //! The binary, as a user runs it.
 
-mod cg;
 mod docs;
 mod graph;
 mod io;

@@ -40,31 +40,28 @@ impl Moments {
     fn collect(table: &Table, weight: impl Fn(usize) -> f64, scatter: Scatter) -> Self {
         let (values, size) = (table.values(), table.values().columns());
         let rows = || (0..table.rows()).filter(|&row| weight(row) > 0.0);
-        let mut cells = Cells::new(table.cells().width());
-        let mut renumbered = vec![usize::MAX; table.cells().len()];
+        let cell_of_row = table.cell_of_row();
+        let mut counts = vec![0.0; table.cells().len()];
+        rows().for_each(|row| counts[cell_of_row[row] as usize] += weight(row));
+        let (cells, renumbered) = occupied(table.cells(), &counts);
+        counts.retain(|&count| count > 0.0);
+        let cell_of = |row: usize| renumbered[cell_of_row[row] as usize];
+
         // Sums are taken about each cell's first row, so a constant column has a scatter of exactly 0.
-        let (mut first_rows, mut counts, mut sums) = (Vec::new(), Vec::new(), Vec::new());
-        for row in rows() {
-            let cell = &mut renumbered[table.cell_of_row()[row] as usize];
-            if *cell == usize::MAX {
-                *cell = cells.intern(table.levels(row));
-                first_rows.push(row);
-                counts.push(0.0);
-                sums.resize(sums.len() + size, 0.0);
-            }
-            let (weight, origin) = (weight(row), values.row(first_rows[*cell]));
-            counts[*cell] += weight;
-            for ((sum, value), origin) in
-                sums[*cell * size..].iter_mut().zip(values.row(row)).zip(origin)
-            {
+        let (mut first_rows, mut sums) =
+            (vec![usize::MAX; cells.len()], Matrix::zeros(cells.len(), size));
+        for row in rows().take_while(|_| size > 0) {
+            let (cell, weight) = (cell_of(row), weight(row));
+            first_rows[cell] = first_rows[cell].min(row);
+            let pairs = values.row(row).iter().zip(values.row(first_rows[cell]));
+            for (sum, (value, origin)) in sums.row_mut(cell).iter_mut().zip(pairs) {
                 *sum += weight * (value - origin);
             }
         }
         let means = Matrix::from_fn(cells.len(), size, |cell, j| {
-            values[(first_rows[cell], j)] + sums[cell * size + j] / counts[cell]
+            values[(first_rows[cell], j)] + sums[(cell, j)] / counts[cell]
         });
 
-        let cell_of = |row: usize| renumbered[table.cell_of_row()[row] as usize];
         let mut block = Vec::new();
         let mut scatter_of = |rows: &mut dyn Iterator<Item = usize>| {
             let mut total = Matrix::zeros(size, size);
@@ -96,4 +93,15 @@ impl Moments {
         };
         Self { cell_scatters, ..Self::new(table.schema().clone(), cells, counts, means, pooled) }
     }
+}
+
+/// The cells that have a count, and the number among them of each that has one.
+fn occupied(cells: &Cells, counts: &[f64]) -> (Cells, Vec<usize>) {
+    if counts.iter().all(|&count| count > 0.0) {
+        return (cells.clone(), (0..cells.len()).collect());
+    }
+    let mut kept = Cells::new(cells.width());
+    let number = |(cell, &count)| if count > 0.0 { kept.intern(cell) } else { usize::MAX };
+    let numbers = cells.iter().zip(counts).map(number).collect();
+    (kept, numbers)
 }

@@ -11,6 +11,7 @@ use crate::problems::{covariance, random_graph};
 #[test]
 fn local_scores_and_bounds_agree_with_refitting_along_a_random_walk() {
     const SIZE: usize = 8;
+    let mut narrow = 0;
     for seed in 0..12 {
         let (n, loading) = (60.0, [0.3, 1.0, 10.0][seed as usize % 3]);
         let start = random_graph(SIZE, 0.15 + 0.06 * seed as f64, seed);
@@ -31,7 +32,14 @@ fn local_scores_and_bounds_agree_with_refitting_along_a_random_walk() {
                 let after = scorer.evaluate(step, Needs::default()).unwrap().after;
                 assert_abs_diff_eq!(after.log_likelihood, refitted, epsilon = 1e-4);
                 assert_eq!(after.parameters.total(), (2 * SIZE + graph.edge_count()) as f64);
-                if let Some(screen) = scorer.screen(step, Needs::default()) {
+                let close = scorer.screen_closely(step, Needs::default());
+                let gain = (refitted - scorer.summary().log_likelihood).abs();
+                if let Some(screen) = close.filter(|_| gain < 0.005 * n && step.single().is_some())
+                {
+                    assert!(screen.at_most - screen.at_least < 0.25 * gain + 1e-4, "{screen:?}");
+                    narrow += 1;
+                }
+                for screen in scorer.screen(step, Needs::default()).into_iter().chain(close) {
                     assert!(
                         screen.at_least - 1e-4 <= refitted && refitted <= screen.at_most + 1e-4,
                         "{step:?}: {screen:?}, {refitted}"
@@ -41,4 +49,5 @@ fn local_scores_and_bounds_agree_with_refitting_along_a_random_walk() {
             scorer.apply(moves.choose(&mut generator).unwrap()).unwrap();
         }
     }
+    assert!(narrow > 300, "{narrow}");
 }

@@ -1,5 +1,6 @@
 //! How a graph was found.
 
+use sepset_core::Status;
 use sepset_graph::NamedEdge;
 
 use super::model::test_cells;
@@ -40,7 +41,18 @@ pub(crate) fn warnings(search: &SearchRecord) -> Vec<String> {
             first.candidate, first.status
         )
     });
-    unfinished.into_iter().chain(skipped).chain(outcome.notes.iter().cloned()).collect()
+    let too_large = outcome.skipped.iter().any(|skipped| skipped.status == Status::TooLarge);
+    let remedy = (too_large && search.strategy == "default").then(|| {
+        "Edges that would make the model too large may be missing. A higher --effort admits larger \
+         models, and fewer factors or levels need smaller ones."
+            .to_owned()
+    });
+    unfinished
+        .into_iter()
+        .chain(skipped)
+        .chain(remedy)
+        .chain(outcome.notes.iter().cloned())
+        .collect()
 }
 
 /// The search, if there was one.

@@ -16,7 +16,8 @@ use sepset_core::{Aim, Error, Outcome, Result, Scorer, Search, Settings, Strateg
 use sepset_graph::{Edge, Graph, Mark};
 
 use crate::Restarting;
-use crate::climb::{Care, LEAST_GAIN, climb};
+use crate::climb::{LEAST_GAIN, climb};
+use crate::queue::Care;
 use crate::walk::{Walk, require_score};
 use visits::Visit;
 

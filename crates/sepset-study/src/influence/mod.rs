@@ -38,7 +38,7 @@ pub struct InfluenceOptions {
     /// The largest share of the observations that is removed to flip an edge, up to 0.5. Default: 0.1.
     pub largest_share: f64,
     /// If the data have no more distinct rows than this, each is left out of a whole search. It also
-    /// scales the other work. Default: from 20 to 2,000, and fewer with more variables and cells.
+    /// scales the other work. Default: from 20 to 1,000, and fewer with more variables and cells.
     pub searches: Option<usize>,
     /// Examine only the pairs that have one of these variables. Default: all pairs.
     pub focus: Vec<String>,
@@ -112,7 +112,7 @@ pub fn influence(
 fn usual_searches(table: &Table) -> usize {
     let variables = table.schema().len();
     let cost = variables * variables.saturating_sub(1) / 2 * table.cells().len().min(50);
-    (100_000 / cost.max(1)).clamp(20, 2_000)
+    (100_000 / cost.max(1)).clamp(20, 1_000)
 }
 
 impl InfluenceOptions {

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use sepset::graph::{Edge, Graph};
-use sepset::{Column, FitOptions, Pipeline, Settings, Table, random};
+use sepset::{Column, FitOptions, Pipeline, Settings, Status, Table, random};
 
 /// Each variable depends on the one before it, and with probability `density` on each earlier one.
 fn table(seed: u64, discrete: &[bool], rows: usize, density: f64) -> Table {
@@ -78,4 +78,32 @@ fn the_default_search_finds_a_chain_of_forty_factors_and_twenty_numbers() {
     let on_chain = graph.edges().filter(|&Edge { from, to, .. }| to == from + 1).count();
     assert_eq!(on_chain, 59);
     assert!(graph.edge_count() <= 59 + 10, "{}", graph.edge_count());
+}
+
+#[test]
+fn bundled_moves_do_as_well_as_single_ones_and_leave_a_true_trace() {
+    for (seed, factors) in [(1, 0), (2, 0), (3, 3)] {
+        let discrete: Vec<bool> = (0..32).map(|index| index < factors).collect();
+        let table = table(seed, &discrete, 500, 0.03);
+        let [found, stepwise] =
+            ["default", "both"].map(|strategy| pipeline(strategy, false).select(&table).unwrap());
+        assert!(found.fit.bic() < stepwise.fit.bic() + 3.0, "seed {seed}");
+        let steps = &found.outcome.steps;
+        assert!(steps.iter().any(|step| step.added.len() + step.removed.len() > 2));
+        assert!(steps.windows(2).all(|pair| pair[1].score < pair[0].score));
+        assert!((steps.last().unwrap().score.unwrap() - found.fit.bic()).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn the_effort_bounds_each_refit_and_the_moves_beyond_it_are_listed() {
+    let table = table(1, &[true, false, true, false, false, true, false], 500, 0.4);
+    let [(ample, none), (scant, some)] = [1.0, 1e-9].map(|effort| {
+        let mut settings = Settings::default();
+        settings.effort = effort;
+        let found = sepset::registry().pipeline(&settings).unwrap().select(&table).unwrap();
+        let skipped = found.outcome.skipped.iter().filter(|one| one.status == Status::TooLarge);
+        (found.fit.bic(), skipped.count())
+    });
+    assert!(ample < scant && none == 0 && some > 0, "{ample} {scant} {none} {some}");
 }

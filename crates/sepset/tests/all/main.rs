@@ -2,7 +2,7 @@
 
 mod cg;
 mod graph;
-mod io;
 mod mag;
 mod robust;
 mod search;
+mod sensitivity;
