@@ -4,7 +4,7 @@ use sepset_graph::Graph;
 use sepset_graph::undirected::chordal_cover;
 use sepset_linalg::{Matrix, axpy, dot};
 
-/// Below this size no ordering is sought, and the factor is dense.
+/// Below this size, or with a quarter of all edges, no ordering is sought, since the factor is dense.
 const SMALL: usize = 40;
 
 /// From this size on, a product is shared among threads.
@@ -36,7 +36,9 @@ pub(crate) struct Pattern {
 
 impl Pattern {
     pub fn new(graph: &Graph, vertices: &[usize]) -> Self {
-        let vertices = if vertices.len() < SMALL {
+        let degrees: usize = vertices.iter().map(|&vertex| graph.neighbors(vertex).len()).sum();
+        let is_dense = vertices.len() == graph.len() && 4 * degrees >= vertices.len().pow(2);
+        let vertices = if vertices.len() < SMALL || is_dense {
             vertices.to_vec()
         } else {
             elimination_order(graph, vertices)

@@ -10,7 +10,7 @@ use crate::product::view_mut;
 use crate::{LinalgError, Matrix, axpy, dot};
 
 /// From this size on, faer's blocked algorithms beat growing the factor row by row.
-const BLOCKED: usize = 32;
+const BLOCKED: usize = 20;
 
 /// The Cholesky factor of a positive definite matrix.
 ///

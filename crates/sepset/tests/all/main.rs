@@ -1,8 +1,8 @@
 //! The crates together.
 
 mod cg;
-mod graph;
-mod mag;
+mod drawing;
+mod exhaustive;
 mod robust;
 mod search;
 mod sensitivity;
