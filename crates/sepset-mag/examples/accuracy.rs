@@ -91,8 +91,7 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [measure, variables, problems] = &arguments[..] else {
         return Err(
-            "usage: accuracy errors|outliers|spared|best-score|exhaustive VARIABLES PROBLEMS"
-                .into(),
+            "usage: accuracy errors|outliers|best-score|exhaustive VARIABLES PROBLEMS".into()
         );
     };
     let default = pipeline(Ancestral::mag(), Annealing::new(Aim::Structure, 1.0)?);
@@ -119,11 +118,6 @@ fn main() -> Result<()> {
                     errors(&default, &table, &truth)?,
                 ]
             }
-            "spared" => {
-                let spared: Vec<usize> =
-                    (0..table.rows()).filter(|row| row % OUTLIER_EVERY != 0).collect();
-                [errors(&default, &table.select_rows(&spared), &truth)?, 0]
-            }
             "best-score" => {
                 beats(best.family.fit(&best.moments(&table)?, &mag, FitOptions::default())?.bic())?
             }
@@ -142,7 +136,6 @@ fn main() -> Result<()> {
         "outliers" => {
             println!("mark errors: robust with outliers {first}, ml on clean rows {second}")
         }
-        "spared" => println!("mark errors: ml on the rows that `outliers` leaves alone {first}"),
         _ => println!("reached in {first} of {second} problems"),
     }
     Ok(())
