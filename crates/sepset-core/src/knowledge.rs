@@ -2,10 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use sepset_graph::{Edge, Graph, Mark};
+use wildmatch::WildMatchPattern;
 
 use crate::{Error, Result, Schema};
 
-/// One thing that the user knows, about variables given by name.
+/// One thing that the user knows, about variables given by name. In a name that no variable has,
+/// `*` stands for any text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Statement {
     /// These variables are in this tier. No directed edge points from a later tier to an earlier one.
@@ -38,48 +40,64 @@ pub struct Constraints {
 }
 
 impl Knowledge {
+    /// The most pairs of variables that the statements may be about.
+    pub const MOST_PAIRS: usize = 2_000_000;
+
     /// Resolves the names, and checks that some graph can satisfy the statements.
     ///
     /// # Errors
     /// If a name is unknown, or statements contradict each other; the error names their lines.
     pub fn resolve(&self, schema: &Schema) -> Result<Constraints> {
-        let mut known = Constraints::default();
-        for (line, statement) in &self.statements {
-            let ends = |a: &String, b: &String| -> Result<(usize, usize)> {
-                if a == b {
-                    return Err(Error::Contradiction(format!("line {line} joins `{a}` to itself")));
-                }
-                Ok((schema.variable(a)?, schema.variable(b)?))
-            };
-            match statement {
+        let (mut known, mut pairs) = (Constraints::default(), 0);
+        for &(line, ref statement) in &self.statements {
+            let (a, b) = match statement {
                 Statement::Tier(tier, names) => {
-                    for name in names {
-                        let earlier = known.tiers.insert(schema.variable(name)?, (*tier, *line));
-                        if let Some((_, other)) = earlier.filter(|earlier| earlier.0 != *tier) {
-                            return Err(Error::Contradiction(format!(
-                                "lines {other} and {line} put `{name}` in two tiers"
-                            )));
-                        }
+                    known.place(schema, names, *tier, line)?;
+                    continue;
+                }
+                Statement::ForbidDirected(a, b)
+                | Statement::RequireDirected(a, b)
+                | Statement::ForbidAdjacent(a, b)
+                | Statement::RequireAdjacent(a, b) => (a, b),
+            };
+            if a == b && !a.contains('*') {
+                return Err(Error::Contradiction(format!("line {line} joins `{a}` to itself")));
+            }
+            let (causes, effects) = (matching(schema, a)?, matching(schema, b)?);
+            pairs += causes.len() * effects.len();
+            if pairs > Self::MOST_PAIRS {
+                return Err(Error::TooLarge(format!(
+                    "with line {line}, the knowledge is about more than {} pairs; use tiers",
+                    Self::MOST_PAIRS
+                )));
+            }
+            let all = causes.iter().flat_map(|&a| effects.iter().map(move |&b| (a, b)));
+            for ends in all.filter(|(a, b)| a != b) {
+                match statement {
+                    Statement::ForbidDirected(..) => known.forbidden_arrows.insert(ends, line),
+                    Statement::ForbidAdjacent(..) => {
+                        known.forbidden_pairs.insert(sorted(ends), line)
                     }
-                }
-                Statement::ForbidDirected(a, b) => {
-                    known.forbidden_arrows.insert(ends(a, b)?, *line);
-                }
-                Statement::ForbidAdjacent(a, b) => {
-                    known.forbidden_pairs.insert(sorted(ends(a, b)?), *line);
-                }
-                Statement::RequireAdjacent(a, b) => {
-                    known.required_pairs.insert(sorted(ends(a, b)?), *line);
-                }
-                Statement::RequireDirected(a, b) => {
-                    known.required_arrows.insert(ends(a, b)?, *line);
-                    known.required_pairs.insert(sorted(ends(a, b)?), *line);
+                    _ => known.required_pairs.insert(sorted(ends), line),
+                };
+                if matches!(statement, Statement::RequireDirected(..)) {
+                    known.required_arrows.insert(ends, line);
                 }
             }
         }
         known.check(schema)?;
         Ok(known)
     }
+}
+
+/// The variable with this name, or else those that it matches as a pattern.
+fn matching(schema: &Schema, name: &str) -> Result<Vec<usize>> {
+    schema.variable(name).map(|variable| vec![variable]).or_else(|unknown| {
+        let pattern = WildMatchPattern::<'*', '\0'>::new(name);
+        let found: Vec<usize> =
+            (0..schema.len()).filter(|&variable| pattern.matches(schema.name(variable))).collect();
+        if found.is_empty() { Err(unknown.into()) } else { Ok(found) }
+    })
 }
 
 fn sorted((a, b): (usize, usize)) -> (usize, usize) {
@@ -156,6 +174,21 @@ impl Constraints {
             return Ok(());
         };
         Err(Error::Contradiction(format!("the start graph {fault}")))
+    }
+
+    fn place(&mut self, schema: &Schema, names: &[String], tier: u32, line: usize) -> Result<()> {
+        for name in names {
+            for variable in matching(schema, name)? {
+                let earlier = self.tiers.insert(variable, (tier, line));
+                if let Some((_, other)) = earlier.filter(|earlier| earlier.0 != tier) {
+                    return Err(Error::Contradiction(format!(
+                        "lines {other} and {line} put `{}` in two tiers",
+                        schema.name(variable)
+                    )));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The line of a statement that rules out an edge in canonical form.

@@ -168,7 +168,8 @@ impl Parser {
         }
         for cause in causes {
             // A name on both sides of a group is no mistake, but a pair with one name is.
-            for effect in effects.iter().filter(|&effect| effect != cause || pairs == 1) {
+            let is_kept = |&effect: &&String| effect != cause || pairs == 1 || cause.contains('*');
+            for effect in effects.iter().filter(is_kept) {
                 statements.push((self.line, pairing(cause.clone(), effect.clone())));
             }
         }
@@ -195,7 +196,7 @@ impl Parser {
                 for (_, later) in tiers.range(tier..).skip(2) {
                     self.pair(Statement::ForbidDirected, names, later)?;
                 }
-            } else if names.len() > 1 {
+            } else if names.len() > 1 || names.iter().any(|name| name.contains('*')) {
                 self.pair(Statement::ForbidDirected, names, names)?;
             }
         }

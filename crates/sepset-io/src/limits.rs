@@ -25,4 +25,4 @@ pub const ROW_BYTES: usize = 16 << 20;
 pub const TEXT_BYTES: usize = 256 << 20;
 
 /// The statements of a knowledge file, with groups and starred tiers counted pair by pair.
-pub const STATEMENTS: usize = 2_000_000;
+pub const STATEMENTS: usize = sepset_core::Knowledge::MOST_PAIRS;

@@ -61,3 +61,14 @@ fn contradictions_and_mistakes_name_their_lines() {
         assert!(parse_knowledge(text).unwrap_err().to_string().starts_with("line 2:"), "{text}");
     }
 }
+
+#[test]
+fn a_star_in_a_name_matches_any_text_unless_a_variable_has_that_name() {
+    let schema = Schema::new(["x1", "x2", "y*", "y2"].map(Variable::continuous).into()).unwrap();
+    let resolve = |text| parse_knowledge(text).unwrap().resolve(&schema);
+    let arrows = |text| forbidden_arrows(&resolve(text).unwrap());
+    assert_eq!(arrows("addtemporal\n1* x*\n2 y2"), [(0, 1), (1, 0), (3, 0), (3, 1)]);
+    assert_eq!(arrows("forbiddirect\ny* *2"), [(2, 1), (2, 3)]);
+    assert!(resolve("tier 1 z*").unwrap_err().to_string().contains("z*"));
+    assert!(resolve("tier 1 x*\ntier 2 *2").unwrap_err().to_string().contains("`x2` in two tiers"));
+}
