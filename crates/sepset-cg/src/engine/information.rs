@@ -6,8 +6,9 @@
 use sepset_core::Blocks;
 use sepset_linalg::{Cholesky, Matrix, add_gram, axpy};
 
-use super::{Layout, State, Tree};
-use crate::grid::sum_by;
+use super::layout::Placed;
+use super::{Block, Layout, State, Tree};
+use crate::grid::{Groups, sum_by};
 use crate::potential::{Kind, Term, multiplicity};
 use crate::sets;
 
@@ -160,6 +161,22 @@ impl Basis {
         layout.tree.can_hold(parameters.len()).then_some(Self { parameters, columns })
     }
 
+    /// The entries of K in one covariance of a block: position, two variables and multiplicity.
+    fn products(
+        &self,
+        layout: &Layout,
+        block: &Block,
+        group: usize,
+    ) -> Vec<(usize, usize, usize, f64)> {
+        let product = |term: &Placed| match (term.kind, self.columns[term.parameter(group)]) {
+            (Kind::Quadratic(y, z), Some(column)) => {
+                Some((column as usize, y, z, multiplicity(y, z)))
+            }
+            _ => None,
+        };
+        layout.terms(&block.quadratic).filter_map(product).collect()
+    }
+
     /// `vector[parameter] += value`, if the parameter is in the basis.
     #[inline]
     pub fn add(&self, vector: &mut [f64], parameter: usize, value: f64) {
@@ -208,14 +225,15 @@ impl State {
             });
         information.scale(factors.counts);
         for index in 0..layout.blocks.len() {
-            self.add_means_part(layout, index, basis, factors.means, &mut information);
-            self.add_scatter_part(layout, index, basis, factors.scatter, &mut information);
+            self.add_linear_part(layout, index, basis, factors.means, &mut information);
+            self.add_quadratic_part(layout, index, basis, factors, &mut information);
         }
         information
     }
 
-    /// Σ p(i) J(i)ᵀΣ(i)J(i), where J(i) is the derivative of the statistics in y, at μ(i).
-    fn add_means_part(
+    /// The rows and columns of h in Σ p(i) J(i)ᵀΣ(i)J(i), where J(i) is the derivative of the
+    /// statistics in y, at μ(i).
+    fn add_linear_part(
         &self,
         layout: &Layout,
         index: usize,
@@ -224,66 +242,67 @@ impl State {
         information: &mut Matrix,
     ) {
         let (block, gaussians) = (&layout.blocks[index], &self.blocks[index]);
-        let (mut slopes, mut image) = (Vec::new(), vec![0.0; block.variables.len()]);
+        let products: Vec<_> =
+            (0..block.groups.len()).map(|group| basis.products(layout, block, group)).collect();
+        let mut linear = Vec::new();
         for (state, &group) in block.group_of.iter().enumerate() {
-            let (mean, covariance) =
-                (gaussians.means.row(state), &gaussians.covariances[group as usize]);
-            slopes.clear();
-            for term in layout.terms(&block.linear).chain(layout.terms(&block.quadratic)) {
-                let (parameter, slope) = match term.kind {
-                    Kind::Quadratic(y, z) => {
-                        let weight = -multiplicity(y, z);
-                        (
-                            term.parameter(group as usize),
-                            [(y, weight * mean[z]), (z, weight * mean[y])],
-                        )
-                    }
-                    Kind::Linear(y) => (term.parameter(state), [(y, 1.0), (y, 0.0)]),
-                    Kind::Discrete => continue,
-                };
-                slopes.extend(basis.columns[parameter].map(|column| (column as usize, slope)));
-            }
-            let weight = factor * gaussians.probabilities[state];
-            for &(row, [(y, at_y), (z, at_z)]) in &slopes {
-                for ((entry, from_y), from_z) in
-                    image.iter_mut().zip(covariance.row(y)).zip(covariance.row(z))
+            let (mean, weight) =
+                (gaussians.means.row(state), factor * gaussians.probabilities[state]);
+            linear.clear();
+            for term in layout.terms(&block.linear) {
+                if let (Kind::Linear(y), Some(column)) =
+                    (term.kind, basis.columns[term.parameter(state)])
                 {
-                    *entry = weight * (at_y * from_y + at_z * from_z);
+                    linear.push((column as usize, y));
                 }
-                let row = information.row_mut(row);
-                for &(column, [(u, at_u), (v, at_v)]) in &slopes {
-                    row[column] += at_u * image[u] + at_v * image[v];
+            }
+            for &(row, y) in &linear {
+                let covariances = gaussians.covariances[group as usize].row(y);
+                for &(column, u) in &linear {
+                    information[(row, column)] += weight * covariances[u];
+                }
+                for &(column, u, v, share) in &products[group as usize] {
+                    let entry =
+                        weight * share * (mean[v] * covariances[u] + mean[u] * covariances[v]);
+                    information[(row, column)] -= entry;
+                    information[(column, row)] -= entry;
                 }
             }
         }
     }
 
-    /// The covariances of the centred products, by Isserlis' theorem.
-    fn add_scatter_part(
+    /// The rest of that sum, and the covariances of the centred products, by Isserlis' theorem.
+    fn add_quadratic_part(
         &self,
         layout: &Layout,
         index: usize,
         basis: &Basis,
-        factor: f64,
+        factors: Blocks,
         information: &mut Matrix,
     ) {
         let (block, gaussians) = (&layout.blocks[index], &self.blocks[index]);
-        let (mut shares, mut products) = (Vec::new(), Vec::new());
-        sum_by(&block.group_of, &gaussians.probabilities, block.groups.len(), &mut shares);
+        let (size, mut moment) = (block.variables.len(), Matrix::default());
+        let members = Groups::new(&block.group_of, block.groups.len());
         for (group, covariance) in gaussians.covariances.iter().enumerate() {
-            products.clear();
-            for term in layout.terms(&block.quadratic) {
-                if let (Kind::Quadratic(y, z), Some(column)) =
-                    (term.kind, basis.columns[term.parameter(group)])
-                {
-                    products.push((column as usize, y, z, multiplicity(y, z)));
-                }
+            // Both parts are bilinear in Σ and this: Σ p(i) {μ(i)μ(i)ᵀ + ½Σ}, with their factors.
+            moment.reset(size, size);
+            let mut share = 0.0;
+            for &state in members.members(group as u32) {
+                let (probability, mean) =
+                    (gaussians.probabilities[state as usize], gaussians.means.row(state as usize));
+                moment.add_outer(factors.means * probability, mean, mean);
+                share += probability;
             }
+            moment.add_scaled(0.5 * factors.scatter * share, covariance);
+            let products = basis.products(layout, block, group);
             for &(row, y, z, first) in &products {
-                let (row, y, z) = (information.row_mut(row), covariance.row(y), covariance.row(z));
+                let ([sy, sz], [my, mz]) =
+                    ([y, z].map(|at| covariance.row(at)), [y, z].map(|at| moment.row(at)));
+                let row = information.row_mut(row);
                 for &(column, u, v, second) in &products {
-                    row[column] +=
-                        factor * shares[group] * first * second * (y[u] * z[v] + y[v] * z[u]);
+                    row[column] += first
+                        * second
+                        * (sy[u] * mz[v] + sy[v] * mz[u] + sz[u] * my[v] + sz[v] * my[u]);
                 }
             }
         }
