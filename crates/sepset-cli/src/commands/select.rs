@@ -1,5 +1,7 @@
 //! `sepset select` and `sepset compare`.
 
+use std::io::Write;
+
 use rayon::prelude::*;
 use sepset::report::Analysis;
 use sepset::{Settings, analyze};
@@ -70,6 +72,16 @@ fn run(
     let data = load(&args.data.path, &args.data.options(), accumulator, context)?;
     let mut extras = args.output.extras(&args.model, &data.content, estimators.len(), context);
     extras.resamples = args.search.bootstrap;
+
+    let variables = analyze::schema(&data.content).len();
+    if data.summary.n <= variables as f64 && matches!(pipeline.criterion.name(), "bic" | "aic") {
+        // Said before the search, which then goes on adding edges for a long time.
+        writeln!(
+            std::io::stderr(),
+            "note: with no more rows than variables, this criterion admits many false edges; \
+             `--criterion ebic` is made for such data, and is much faster on them"
+        )?;
+    }
 
     pipeline.control = context.control()?;
     let make = |name: &&str| {
