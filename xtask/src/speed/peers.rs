@@ -55,11 +55,11 @@ impl Work {
         match self {
             Self::Backward { factors, continuous, decomposable } => {
                 let class = if decomposable { "decomposable" } else { "unrestricted" };
-                format!("Backward BIC, {factors} binary + {continuous} continuous, {class}")
+                format!("Backward BIC, {}, {class}", variables(factors, continuous))
             }
             Self::Ancestral(size) => format!("Ancestral fit, p = {size}"),
             Self::MixedCycle { factors, continuous } => {
-                format!("CG fit, cycle of {factors} binary + {continuous} continuous")
+                format!("CG fit, cycle of {}", variables(factors, continuous))
             }
             Self::RandomSelection { size, degree } => {
                 format!("Covariance selection, p = {size}, degree {degree}")
@@ -71,6 +71,13 @@ impl Work {
             Self::Reading => "Reading a 1 GB CSV into moments".into(),
         }
     }
+}
+
+fn variables(factors: usize, continuous: usize) -> String {
+    let kinds = [(factors, "binary"), (continuous, "continuous")].into_iter();
+    let present =
+        kinds.filter(|&(count, _)| count > 0).map(|(count, kind)| format!("{count} {kind}"));
+    present.collect::<Vec<_>>().join(" + ")
 }
 
 /// A tool's time, and the value that it minimised; no value if it ran out of time.

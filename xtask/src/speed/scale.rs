@@ -36,14 +36,18 @@ const COMMANDS: [(&str, bool); 21] = [
     ("graph draw dag.txt", false),
 ];
 
-/// Commands, with the rows and continuous variables of their data, that are timed on one and two threads.
-const LARGE: [(&str, usize, usize); 6] = [
-    ("select rows.csv", 2000, 200),
-    ("select rows.csv --class decomposable", 2000, 1000),
-    ("select rows.csv --class mag", 2000, 50),
-    ("outliers rows.csv --estimator mcd", 200_000, 20),
-    ("select rows.csv --bootstrap 200", 2000, 10),
-    ("study kuhnt-becker", 2, 10),
+/// Commands that are timed on one and two threads, with the rows, factors and continuous variables
+/// of their data.
+const LARGE: [(&str, usize, usize, usize); 9] = [
+    ("select rows.csv", 2000, 0, 200),
+    ("select rows.csv", 2000, 4, 16),
+    ("select rows.csv --class decomposable", 2000, 0, 1000),
+    ("select rows.csv --strategy backward", 2000, 0, 40),
+    ("select rows.csv --strategy forward", 2000, 6, 24),
+    ("select rows.csv --class mag", 2000, 0, 50),
+    ("outliers rows.csv --estimator mcd", 1_000_000, 0, 20),
+    ("select rows.csv --bootstrap 200", 2000, 0, 10),
+    ("study kuhnt-becker", 2, 0, 10),
 ];
 
 fn write_inputs(
@@ -83,21 +87,26 @@ pub fn run_all(args: Args) -> Result {
         println!("{line}");
     }
     println!("\n| Command | Data | One thread, s | Two, s | Gain |\n|---|---|--:|--:|--:|");
-    for (command, rows, continuous) in
+    for (command, rows, factors, continuous) in
         LARGE.into_iter().filter(|(command, ..)| command.contains(&args.filter))
     {
-        write_inputs(&bench, args.seed, rows, 0, continuous)?;
+        write_inputs(&bench, args.seed, rows, factors, continuous)?;
         let compute = |threads| {
             let answer: serde_json::Value = serde_json::from_str(
                 &bench.sepset(&format!("{command} --json --timings"), threads)?.output,
             )?;
             super::process::number(&answer["seconds"], "compute")
         };
-        let (one, two) = (compute(1)?, compute(2)?);
-        let data = if command.contains("rows.csv") {
-            format!("{rows} × {continuous}")
-        } else {
-            String::new()
+        let best = |threads| {
+            (0..3).try_fold(f64::INFINITY, |best, _| {
+                compute(threads).map(|seconds| best.min(seconds))
+            })
+        };
+        let (one, two) = (best(1)?, best(2)?);
+        let data = match (command.contains("rows.csv"), factors) {
+            (false, _) => String::new(),
+            (true, 0) => format!("{rows} × {continuous}"),
+            (true, _) => format!("{rows} × {}, mixed", factors + continuous),
         };
         println!("| `{command}` | {data} | {one:.3} | {two:.3} | {:.2} |", one / two);
     }
