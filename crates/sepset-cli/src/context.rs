@@ -15,6 +15,9 @@ use crate::failure::Failure;
 /// Work that ends sooner than this shows no progress.
 const QUIET_START: Duration = Duration::from_millis(500);
 
+/// Signals this close count as one, since programs such as `timeout` send theirs twice.
+const ONE_INTERRUPT: Duration = Duration::from_millis(250);
+
 #[derive(Args)]
 #[command(next_help_heading = "All commands")]
 pub struct GlobalArgs {
@@ -79,9 +82,9 @@ impl Context {
                 bar.tick();
             }
         });
-        let handle = control.quiet();
+        let (handle, mut first) = (control.quiet(), None);
         ctrlc::set_handler(move || {
-            if handle.is_cancelled() {
+            if first.get_or_insert_with(Instant::now).elapsed() > ONE_INTERRUPT {
                 std::process::exit(130);
             }
             handle.cancel();
