@@ -14,7 +14,7 @@ use crate::walk::Walk;
 pub(crate) const LEAST_GAIN: f64 = 1e-6;
 
 /// Up to this many variables, moves are taken one at a time.
-const SMALL: usize = 28;
+const SMALL: usize = 16;
 
 /// A bundle's moves promise at least this share of what its best does. Weaker ones are often only
 /// echoes of an edge that is still missing.

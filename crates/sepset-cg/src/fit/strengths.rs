@@ -11,7 +11,6 @@ use crate::data::Data;
 use crate::grid::sums;
 use crate::model::{CgModel, Losses};
 use crate::potential::Kind;
-use crate::scorer::conditional_gain;
 use crate::structure::Structure;
 
 /// The strength of each edge, and what that means.
@@ -28,8 +27,7 @@ pub(super) fn strengths(
     }
     let strength = |(a, b): (usize, usize)| {
         if structure.is_discrete(a) || structure.is_discrete(b) {
-            let given =
-                |others: Vec<usize>| Some(conditional_gain(data, a, b, &others)?.0 / data.n);
+            let given = |others: Vec<usize>| Some(data.local_gain(a, b, &others).ok()? / data.n);
             let closed_form = || {
                 structure.local_separator(data.space(), a, b).filter(|_| graphical).and_then(given)
             };

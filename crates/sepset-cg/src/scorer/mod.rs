@@ -17,7 +17,6 @@ use sepset_core::{
 use sepset_graph::Graph;
 
 pub(crate) use gaussian::GaussianScorer;
-pub(crate) use screen::conditional_gain;
 
 use crate::CgError;
 use crate::data::Data;

@@ -23,12 +23,7 @@ const SPARSE: f64 = 10.0;
 const COVERED: usize = 20;
 
 /// The gain from joining `a` and `b` as if `given` were a complete separator, and its degrees of freedom.
-pub(crate) fn conditional_gain(
-    data: &Data,
-    a: usize,
-    b: usize,
-    given: &[usize],
-) -> Option<(f64, f64)> {
+fn conditional_gain(data: &Data, a: usize, b: usize, given: &[usize]) -> Option<(f64, f64)> {
     let dimension = |ends: &[usize]| {
         let generator = data.generator(&sets::union(given, ends));
         let (cells, size) =
