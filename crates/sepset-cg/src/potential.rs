@@ -82,6 +82,7 @@ impl Potential {
     /// The number of the term of this kind on a margin of the data. It starts at 0 if it is new.
     pub fn term(&mut self, kind: Kind, margin: &Arc<Grid>) -> usize {
         let hash = |grid: &Grid| FxBuildHasher.hash_one(&grid.variables);
+        // Most lists here are empty, and on those `==` calls memcmp at its slowest.
         let same = |(grid, _): &TermsOnGrid| grid.variables.iter().eq(&margin.variables);
         let entry = self.index.entry(hash(margin), same, |(grid, _)| hash(grid));
         let (grid, kinds) =

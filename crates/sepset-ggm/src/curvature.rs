@@ -1,8 +1,8 @@
 //! Close bounds on what a move does to f(K) = log det K − tr(S K).
 //!
 //! −f is self-concordant, so if the Newton decrement towards the larger graph is λ < 1, the gain
-//! lies between λ − log(1 + λ) and −λ − log(1 − λ). A
-//! deletion frees an entry of Σ in the dual problem, which has the same form.
+//! lies between λ − log(1 + λ) and −λ − log(1 − λ). A deletion frees an entry of Σ in the dual
+//! problem, which has the same form.
 
 use sepset_graph::Graph;
 use sepset_linalg::{Cholesky, Matrix, dot};
@@ -44,7 +44,7 @@ impl Curvature {
         let pairs = (0..size).flat_map(|a| (a..size).map(move |b| (a, b)));
         let free: Vec<_> =
             pairs.filter(|&(a, b)| (a == b || graph.adjacent(a, b)) != in_covariance).collect();
-        let matrix = if in_covariance { current.precision } else { current.covariance };
+        let matrix = inverse_of_free(current, in_covariance);
         let mut factor = Cholesky::with_tolerance(RELIABLE);
         factor.factor_fn(free.len(), |i, j| hessian(matrix, free[i], free[j])).ok()?;
         Some(Self { in_covariance, free, factor })
@@ -102,7 +102,7 @@ impl Curvature {
 
     /// For another entry, its whitened column of the Hessian and the curvature that the free ones leave.
     fn freeing(&self, current: Current<'_>, pair: (usize, usize)) -> Option<(Vec<f64>, f64)> {
-        let matrix = if self.in_covariance { current.precision } else { current.covariance };
+        let matrix = inverse_of_free(current, self.in_covariance);
         let (column, explained) = self.whitened(|other| hessian(matrix, pair, other));
         let own = hessian(matrix, pair, pair);
         (own - explained > RELIABLE * own).then_some((column, own - explained))
@@ -114,6 +114,11 @@ impl Curvature {
         let square = dot(&column, &column);
         (column, square)
     }
+}
+
+/// The Hessian in the entries of one of Σ and K is made of those of the other.
+fn inverse_of_free(current: Current<'_>, in_covariance: bool) -> &Matrix {
+    if in_covariance { current.precision } else { current.covariance }
 }
 
 fn least_gain(decrement: f64) -> f64 {

@@ -21,6 +21,9 @@ const ENTRY_LIMIT: usize = 1 << 24;
 /// A table of indicators: its clique, the cell of each state there, and its number of cells.
 pub(crate) type Indicators = (usize, Vec<u32>, usize);
 
+/// An entry of K: its position in the basis, its two variables and its multiplicity.
+type Product = (usize, usize, usize, f64);
+
 impl Tree {
     pub fn can_hold(&self, parameters: usize) -> bool {
         parameters <= PARAMETER_LIMIT && parameters * self.states() <= ENTRY_LIMIT
@@ -161,13 +164,8 @@ impl Basis {
         layout.tree.can_hold(parameters.len()).then_some(Self { parameters, columns })
     }
 
-    /// The entries of K in one covariance of a block: position, two variables and multiplicity.
-    fn products(
-        &self,
-        layout: &Layout,
-        block: &Block,
-        group: usize,
-    ) -> Vec<(usize, usize, usize, f64)> {
+    /// The entries of K in one covariance of a block.
+    fn products(&self, layout: &Layout, block: &Block, group: usize) -> Vec<Product> {
         let product = |term: &Placed| match (term.kind, self.columns[term.parameter(group)]) {
             (Kind::Quadratic(y, z), Some(column)) => {
                 Some((column as usize, y, z, multiplicity(y, z)))
@@ -224,9 +222,11 @@ impl State {
                 }
             });
         information.scale(factors.counts);
-        for index in 0..layout.blocks.len() {
-            self.add_linear_part(layout, index, basis, factors.means, &mut information);
-            self.add_quadratic_part(layout, index, basis, factors, &mut information);
+        for (index, block) in layout.blocks.iter().enumerate() {
+            let products: Vec<_> =
+                (0..block.groups.len()).map(|group| basis.products(layout, block, group)).collect();
+            self.add_linear_part(layout, index, basis, &products, factors.means, &mut information);
+            self.add_quadratic_part(layout, index, &products, factors, &mut information);
         }
         information
     }
@@ -238,12 +238,11 @@ impl State {
         layout: &Layout,
         index: usize,
         basis: &Basis,
+        products: &[Vec<Product>],
         factor: f64,
         information: &mut Matrix,
     ) {
         let (block, gaussians) = (&layout.blocks[index], &self.blocks[index]);
-        let products: Vec<_> =
-            (0..block.groups.len()).map(|group| basis.products(layout, block, group)).collect();
         let mut linear = Vec::new();
         for (state, &group) in block.group_of.iter().enumerate() {
             let (mean, weight) =
@@ -276,7 +275,7 @@ impl State {
         &self,
         layout: &Layout,
         index: usize,
-        basis: &Basis,
+        products: &[Vec<Product>],
         factors: Blocks,
         information: &mut Matrix,
     ) {
@@ -294,12 +293,12 @@ impl State {
                 share += probability;
             }
             moment.add_scaled(0.5 * factors.scatter * share, covariance);
-            let products = basis.products(layout, block, group);
-            for &(row, y, z, first) in &products {
+            let products = &products[group];
+            for &(row, y, z, first) in products {
                 let ([sy, sz], [my, mz]) =
                     ([y, z].map(|at| covariance.row(at)), [y, z].map(|at| moment.row(at)));
                 let row = information.row_mut(row);
-                for &(column, u, v, second) in &products {
+                for &(column, u, v, second) in products {
                     row[column] += first
                         * second
                         * (sy[u] * mz[v] + sy[v] * mz[u] + sz[u] * my[v] + sz[v] * my[u]);
